@@ -9,6 +9,7 @@ of several batch sizes, and its fastest counts.
 
 import sys
 import time
+from collections.abc import Callable
 
 import torch
 
@@ -46,17 +47,24 @@ def plain(batch_size: int) -> float:
     return PLAIN_TOKENS / (time.process_time() - started)
 
 
-def main() -> None:
+def compare(
+    model: str,
+    tuned: Callable[[], float],
+    loop: Callable[[int], float],
+    batch_sizes: tuple[int, ...],
+    target: float,
+) -> None:
+    """Print each side's tokens a second, and fail if the speed-up is under the target."""
     print(hardware())
-    runs = {f"plain loop, batches of {size}": measure(plain, size) for size in PLAIN_BATCH_SIZES}
+    runs = {f"plain loop, batches of {size}": measure(loop, size) for size in batch_sizes}
     fastest_plain = max(run.result for run in runs.values())
-    runs["NeuralLM"] = measure(ours)
+    runs[model] = measure(tuned)
     for name, run in runs.items():
         print(f"{name:28} {run.result:8,.0f} tokens a CPU second {run.peak_mb:6,.0f} MB")
-    speed_up = runs["NeuralLM"].result / fastest_plain
-    print(f"Speed-up: {speed_up:.1f} (the target is {MIN_SPEED_UP})")
-    sys.exit(speed_up < MIN_SPEED_UP)
+    speed_up = runs[model].result / fastest_plain
+    print(f"Speed-up: {speed_up:.1f} (the target is {target})")
+    sys.exit(speed_up < target)
 
 
 if __name__ == "__main__":
-    main()
+    compare("NeuralLM", ours, plain, PLAIN_BATCH_SIZES, MIN_SPEED_UP)

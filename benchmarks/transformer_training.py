@@ -7,12 +7,11 @@ over enough text for its default batches. The plain loop uses `plain_torch.Trans
 softmax and AdamW, for a few thousand tokens at each of several batch sizes, and its fastest counts.
 """
 
-import sys
 import time
 
 import torch
 
-from benchmarks.measure import hardware, measure
+from benchmarks.neural_training import compare
 from coursekit.corpora import brown
 from ref_impl.transformer import TransformerLM, TransformerRecipe, TransformerShape
 from ref_impl.transformer.fast.training import STEPS_PER_EPOCH
@@ -51,17 +50,5 @@ def plain(batch_size: int) -> float:
     return PLAIN_TOKENS / (finished[-1] - finished[0])  # The first batch only warms up.
 
 
-def main() -> None:
-    print(hardware())
-    runs = {f"plain loop, batches of {size}": measure(plain, size) for size in PLAIN_BATCH_SIZES}
-    fastest_plain = max(run.result for run in runs.values())
-    runs["TransformerLM"] = measure(ours)
-    for name, run in runs.items():
-        print(f"{name:28} {run.result:8,.0f} tokens a CPU second {run.peak_mb:6,.0f} MB")
-    speed_up = runs["TransformerLM"].result / fastest_plain
-    print(f"Speed-up: {speed_up:.1f} (the target is {MIN_SPEED_UP})")
-    sys.exit(speed_up < MIN_SPEED_UP)
-
-
 if __name__ == "__main__":
-    main()
+    compare("TransformerLM", ours, plain, PLAIN_BATCH_SIZES, MIN_SPEED_UP)

@@ -65,12 +65,19 @@ class Recipe:
     def __post_init__(self) -> None:
         if min(self.epochs, self.batch_size, self.patience) < 1:
             raise ValueError("The epochs, batch size and patience must each be 1 or more.")
-        if self.samples is not None and self.samples < 1:
-            raise ValueError("Draw 1 sample or more, or give None for the full softmax.")
-        if not 0 <= self.dropout < 1:
-            raise ValueError("Dropout must be at least 0 and less than 1.")
-        if not (self.step_size > 0 and self.weight_decay >= 0):
-            raise ValueError("The step size must be above 0, and the weight decay 0 or more.")
+        check_update(self.samples, self.dropout, self.step_size, self.weight_decay)
+
+
+def check_update(
+    samples: int | None, dropout: float, step_size: float, weight_decay: float
+) -> None:
+    """Refuse settings with which no network can take a step."""
+    if samples is not None and samples < 1:
+        raise ValueError("Draw 1 sample or more, or give None for the full softmax.")
+    if not 0 <= dropout < 1:
+        raise ValueError("Dropout must be at least 0 and less than 1.")
+    if not (step_size > 0 and weight_decay >= 0):
+        raise ValueError("The step size must be above 0, and the weight decay 0 or more.")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ref_impl.neural.settings import check_update
+
 
 @dataclass(frozen=True)
 class TransformerShape:
@@ -44,9 +46,4 @@ class TransformerRecipe:
     def __post_init__(self) -> None:
         if min(self.epochs, self.batch_size) < 1:
             raise ValueError("The epochs and batch size must each be 1 or more.")
-        if self.samples is not None and self.samples < 1:
-            raise ValueError("Draw 1 sample or more, or give None for the full softmax.")
-        if not 0 <= self.dropout < 1:
-            raise ValueError("Dropout must be at least 0 and less than 1.")
-        if not (self.step_size > 0 and self.weight_decay >= 0):
-            raise ValueError("The step size must be above 0, and the weight decay 0 or more.")
+        check_update(self.samples, self.dropout, self.step_size, self.weight_decay)
