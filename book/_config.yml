@@ -9,7 +9,7 @@ execute:
   execute_notebooks: "off"
 
 parse:
-  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+  myst_enable_extensions: [amsmath, attrs_inline, colon_fence, deflist, dollarmath]
 
 html:
   favicon: _static/favicon.svg

@@ -1,4 +1,4 @@
-"""Finds equations, figures and tables in a chapter's built page, and gives them as HTML."""
+"""Finds equations, phrases, figures and tables in a chapter's built page, by their labels."""
 
 import re
 from copy import copy
@@ -8,7 +8,10 @@ from pathlib import Path
 from bs4 import BeautifulSoup, Tag
 from bs4.filter import SoupStrainer
 
+from book.extensions.downloads import NotebookMarkdown
+
 SENTENCE_END = re.compile(r"(?<!\\)[.,](?=\s*(?:\\end\{\w+\})?\s*$)")
+ALIGNED = re.compile(r"\\(?:begin|end)\{(?:aligned|gathered)\}")
 ROW_END = re.compile(r"\\\\(?:\[\w+\])?")
 
 
@@ -27,10 +30,11 @@ class BuiltChapter:
             self.article.find_all("h1", limit=1)[0].get_text().partition(". ")
         )
 
-    def labelled(self, label: str, prefix: str = "") -> Tag:
-        if prefix + label not in self.by_id:
-            raise LookupError(f"the chapter has no label {label}")
-        return self.by_id[prefix + label]
+    def labelled(self, label: str) -> Tag:
+        for name in (label, f"equation-{label}"):  # Sphinx renames an equation that it numbers.
+            if name in self.by_id:
+                return self.by_id[name]
+        raise LookupError(f"the chapter has no label {label}")
 
     def section(self, label: str) -> Tag:
         target = self.labelled(label)
@@ -40,15 +44,25 @@ class BuiltChapter:
         [number] = self.section(label).find_all(class_="section-number", limit=1)
         return number.get_text().strip(". ")
 
-    def equation(self, label: str, one_line: bool = False) -> str:
-        """With `one_line`, an equation that was broken to fit a phone is joined up again."""
-        text = self.labelled(label, "equation-").get_text().strip()
+    def equation(self, label: str, rows: range | None, one_line: bool) -> str:
+        """These `rows`, counted from 1, or all. `one_line` joins what was broken for a phone."""
+        text = self.labelled(label).get_text().strip()
         number, _, tex = text.removesuffix(r"\]").partition(r"\[")
         tex = tex.removeprefix(r"\begin{split}").removesuffix(r"\end{split}").strip()
+        lines = ROW_END.split(ALIGNED.sub("", tex))
+        if rows is not None:
+            if not rows or rows[-1] > len(lines):
+                raise LookupError(f"{label} has rows 1-{len(lines)}")
+            lines = [lines[row - 1] for row in rows]
+            tex = r"\begin{aligned}" + r"\\".join(lines) + r"\end{aligned}"
         if one_line:
-            rows = ROW_END.split(re.sub(r"\\(begin|end)\{(aligned|gathered)\}|&", "", tex))
-            tex = "".join(row + r"\qquad " * row.rstrip().endswith(",") for row in rows)
+            tex = re.sub(r",\s*\\\\", r",\\qquad ", r"\\".join(lines))
+            tex = tex.replace(r"\\", "").replace("&", "")
         return formula(SENTENCE_END.sub("", tex), number.strip())
+
+    def phrase(self, label: str) -> str:
+        """A labelled part of a sentence, as Markdown on one line."""
+        return " ".join(NotebookMarkdown().convert(str(self.labelled(label))).split())
 
     def figure(self, label: str, picture: str = "") -> str:
         """The plot, or another `picture` of it. `figures/mount.mjs` makes it live if it can be."""

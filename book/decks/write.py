@@ -21,6 +21,8 @@ HERE = Path(__file__).parent
 TEMPLATES = Environment(loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined)
 REVEAL = ["LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js"]
 COMMAND = re.compile(r"^!(\w.*)$", re.MULTILINE)
+QUOTE = re.compile(r"@\[([\w-]+)\]")
+EQUATION = re.compile(r"(\S+)(?: ([1-9])(?:-([1-9]))?)?( one-line)?")
 FIGURE_RULE = re.compile(r"^\.w-", re.MULTILINE)
 PAUSE = re.compile(r"^\. \. \.$", re.MULTILINE)
 
@@ -37,12 +39,11 @@ class Deck:
 
     def render(self, slide: Slide) -> dict[str, Any]:
         """What the template shows of one slide."""
-        title, body, notes = (
-            FIELD.sub(lambda asked: self.computed[slide.section][asked[0]], text)
-            for text in (slide.title, slide.body, slide.notes)
-        )
         more_notes: list[str] = []
         try:
+            title, body, notes = (
+                self.fill(text, slide) for text in (slide.title, slide.body, slide.notes)
+            )
             steps = [self.render_step(step, slide, more_notes) for step in PAUSE.split(body)]
             number = slide.section and self.chapter.section_number(slide.section)
         except LookupError as error:
@@ -55,6 +56,10 @@ class Deck:
             "notes": NOTES_MARKDOWN.render("\n\n".join([notes, *more_notes])),
         }
 
+    def fill(self, text: str, slide: Slide) -> str:
+        text = QUOTE.sub(lambda asked: self.chapter.phrase(asked[1]), text)
+        return FIELD.sub(lambda asked: self.computed[slide.section][asked[0]], text)
+
     def render_step(self, text: str, slide: Slide, notes: list[str]) -> str:
         return "".join(
             self.command(piece.split(), slide, notes) if index % 2 else MARKDOWN.render(piece)
@@ -63,10 +68,10 @@ class Deck:
 
     def command(self, words: list[str], slide: Slide, notes: list[str]) -> str:
         match words:
-            case ["equation", label]:
-                return self.chapter.equation(label)
-            case ["equation", label, "one-line"]:
-                return self.chapter.equation(label, one_line=True)
+            case ["equation", *rest] if asked := EQUATION.fullmatch(" ".join(rest)):
+                label, first, last, one_line = asked.groups()
+                rows = range(int(first), int(last or first) + 1) if first else None
+                return self.chapter.equation(label, rows, bool(one_line))
             case ["figure", label]:
                 self.figures.append(label)
                 return self.chapter.figure(label)

@@ -12,6 +12,7 @@ from book.decks import computed, write
 from book.decks.built import BuiltChapter
 from book.decks.questions import room_question
 from book.decks.source import DeckError, lectures, read_slides
+from book.extensions.chapter import FIELD
 from maxent_course import MASTERS
 
 CHAPTERS = sorted(SOURCE.glob("chapters/*.md"))[1:]
@@ -37,9 +38,36 @@ PAGE = r"""<article><h1>4. Title</h1>
 <section id="first"><h2><span class="section-number">4.1. </span>First</h2>
 <div id="equation-eq-sum">(4.7)\[\begin{split}\begin{aligned}
 &amp; a &lt; b \\[1ex] &amp;+ c . \end{aligned}\end{split}\]</div>
+<div id="eq-steps">\[\begin{split}\begin{aligned}
+x &amp;= 1, \\ y &amp;= 2, \\[1ex] z &amp;= 3 . \end{aligned}\end{split}\]</div>
+<p>So <span id="quote-half"><em>the</em>
+gets <span class="math">\(p_1 = 1/2\)</span></span>.</p>
 <table><thead><tr><th>rate \(k\)</th></tr></thead></table>
 </section></article>"""
 NOTES = "\n\nNotes, 1 min: Ask.\n\n"
+NUMBER = re.compile(r"\d*\.\d+\b|\d+%|\b[1-9]\d* ?/ ?\d+\b|\\[dt]?frac\{?\d+\}?\{?\d+")
+LONGEST_INLINE = 45  # characters of TeX
+# What an example is given, and what to set a figure to. None of these is a result.
+GIVEN = {
+    "05-climbing": {"0.1", "0.6"},
+    "08-real-text": {"0.8", "80%", "99%", "100%"},
+    "13-attention": {"90%"},
+}
+
+
+def typed(text):
+    """The formulas and numbers that a deck does not take from its chapter."""
+    fields = [re.sub(r":[^:\]]*\}$|np\.\w+", "", field) for field in FIELD.findall(text)]
+    prose = FIELD.sub("x", text)
+    displays = re.findall(r"\$\$.*?\$\$", prose, re.DOTALL)
+    prose = re.sub(r"\$\$.*?\$\$", "", prose, flags=re.DOTALL)
+    return [
+        *displays,
+        *(tex for tex in re.findall(r"\$(.*?)\$", prose, re.DOTALL) if len(tex) > LONGEST_INLINE),
+        *NUMBER.findall(prose),
+        *(field for field in fields if "." in "".join(NUMBER.findall(field))),
+        *(field for field in fields if not re.search("[a-zA-Z]", field)),  # It uses no variable.
+    ]
 
 
 @pytest.fixture
@@ -70,6 +98,29 @@ def test_each_chapter_has_a_lecture_with_questions_and_its_live_figures(chapter)
     assert 2 <= len(seeds) <= 3 and max(map(int, seeds)) <= 11  # Exams avoid these versions.
     live = re.findall(r"figure: (\S+)\ninteractive:", chapter.read_text("utf-8"))
     assert all(f"!figure {label}" in shown for label in live)
+
+
+@pytest.mark.parametrize("file", lectures().values(), ids=lambda file: file.stem)
+def test_a_deck_types_no_formula_or_result_of_its_own(file):
+    assert set(typed(file.read_text("utf-8"))) == GIVEN.get(file.stem, set())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$\na = b\n$$",
+        r"So $\log p(y \mid x) = \theta \cdot f(x, y) - \log Z(x)$.",
+        "Notes, 1 min: It is 0.47.",
+        "It gets 77% right.",
+        "$p = 4/56$",
+        r"$\frac{4}{56}$",
+        "@{2 / 91:.3f}",
+        "@{np.exp(2):.2f}",
+        "@{slope(0.2):.2f}",
+    ],
+)
+def test_each_way_to_type_one_would_be_found(text):
+    assert typed(text)
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.stem)
@@ -108,6 +159,9 @@ def test_a_variable_that_has_gone_names_the_slide(lecture, tmp_path):
     [
         ("gone", "Text", "no label gone"),
         ("first", "!equation eq-gone", "no label eq-gone"),
+        ("first", "!equation eq-steps 3-4", "eq-steps has rows 1-3"),
+        ("first", "!equation eq-steps 2-1", "eq-steps has rows 1-3"),
+        ("first", "@[quote-gone]", "no label quote-gone"),
         ("first", "!figure fig-gone", "no label fig-gone"),
         ("first", "!table gone", '0 tables headed "gone"'),
         ("first", "!question gone 1", "no problem gone"),
@@ -129,6 +183,28 @@ def test_an_equation_keeps_its_number_and_can_be_put_on_one_line(lecture, deck):
     shown = BeautifulSoup(deck.render(slide)["steps"][0], "html.parser")
     assert "".join(shown.select_one(".formula").text.split()) == r"\[a<b+c\](4.7)"
     assert shown.select("table")
+
+
+@pytest.mark.parametrize(
+    ("rows", "tex"),
+    [
+        ("2", r"\begin{aligned}y&=2\end{aligned}"),
+        ("2-3", r"\begin{aligned}y&=2,\\z&=3\end{aligned}"),
+        ("1-2 one-line", r"x=1,\qquady=2"),
+    ],
+)
+def test_rows_of_an_equation_that_has_no_number(lecture, deck, rows, tex):
+    slide = lecture(f"# A (first)\n## a\n!equation eq-steps {rows}")[1]
+    shown = BeautifulSoup(deck.render(slide)["steps"][0], "html.parser")
+    assert "".join(shown.text.split()) == rf"\[{tex}\]"
+
+
+def test_a_phrase_is_quoted_with_its_italics_and_formulas(lecture, deck):
+    quoted, written = (
+        deck.render(lecture(f"## {text}\n+ {text}")[1])
+        for text in ("@[quote-half]", "*the* gets $p_1 = 1/2$")
+    )
+    assert (quoted["title"], quoted["steps"]) == (written["title"], written["steps"])
 
 
 def test_the_wrong_choices_are_the_problems_slips():
