@@ -1,4 +1,4 @@
-"""Numbers the chapters from 0, where Sphinx starts from 1."""
+"""Numbers the chapters from 0, where Sphinx starts from 1, and the equations without gaps."""
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -20,6 +20,20 @@ def start_from_zero(app: Sphinx, env: BuildEnvironment) -> list[str]:
     return []
 
 
+def hide_labels(app: Sphinx, tree: nodes.document) -> None:
+    """Sphinx counts every formula that has an id, even one labelled only for a slide's sake."""
+    for formula in tree.findall(nodes.math_block):
+        if not formula.get("label"):
+            formula["hidden_ids"], formula["ids"] = formula["ids"], []
+
+
+def restore_labels(app: Sphinx, tree: nodes.document, page: str) -> None:
+    for formula in tree.findall(nodes.math_block):
+        formula["ids"] += formula.attributes.pop("hidden_ids", [])
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", hide_labels)
+    app.connect("doctree-resolved", restore_labels)
     # Sphinx assigns its numbers in the same event, at the default priority of 500.
     app.connect("env-get-updated", start_from_zero, priority=900)

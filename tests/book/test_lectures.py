@@ -139,6 +139,14 @@ def test_a_chapter_and_its_deck_link_to_each_other(site, chapter):
         )
 
 
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.stem)
+def test_a_label_for_a_slide_takes_no_equation_number(site, chapter):
+    page = (site / f"chapters/{chapter.stem}.html").read_text("utf-8")
+    numbers = re.findall(r'class="eqno">\(\d+\.(\d+)\)', page)
+    cited = re.findall(r"\$\$ \(eq-", chapter.read_text("utf-8"))
+    assert list(map(int, numbers)) == list(range(1, len(cited) + 1))
+
+
 def test_a_number_is_the_one_at_the_end_of_its_section_and_is_kept(lecture, tmp_path, monkeypatch):
     slides = lecture(f"# A (first)\n## a\n@{{x}}{NOTES}# B\n## b\n@{{x:.1f}}")
     (tmp_path / "chapter.md").write_text(CHAPTER)
