@@ -26,10 +26,10 @@ FOR_PROBLEMS = ("chapters", "problem", "without", "count", "versions", "students
     epilog="""\b
 Examples:
   autograder quiz --list
-  autograder quiz week-2 --chapters 3
+  autograder quiz week-2 --chapters 2-3
   autograder quiz midterm --chapters 1-7 --count 10 --versions 4
-  autograder quiz final --chapters 1-13 --count 12 --students grades.csv
-  autograder quiz week-5 --assignment a3-gradient --format qti
+  autograder quiz final --chapters 1-13 --count 12 --students canvas.csv
+  autograder quiz gradients --assignment a3-gradient --format qti
   autograder quiz a1-check --assignment a1-features --own-code
 """
 )

@@ -31,7 +31,11 @@ def for_moodle(quiz: Quiz) -> Files:
 def for_canvas(quiz: Quiz) -> Files:
     # Canvas takes an import with an identifier that it knows for an update of that quiz.
     ident = f"quiz_{hashlib.sha256(quiz.name.encode()).hexdigest()[:16]}"
-    parts = {"imsmanifest.xml": "qti_manifest.xml", f"{ident}/{ident}.xml": "qti.xml"}
+    parts = {
+        "imsmanifest.xml": "qti_manifest.xml",
+        f"{ident}/{ident}.xml": "qti.xml",
+        f"{ident}/assessment_meta.xml": "qti_settings.xml",
+    }
     package = io.BytesIO()
     with zipfile.ZipFile(package, "w") as archive:
         for path, template in parts.items():

@@ -157,13 +157,26 @@ def test_canvas_gets_a_group_for_each_problem_and_no_slip_as_an_answer(instructo
     assert instructor.made("q/qti.zip") == package
 
 
+def test_canvas_holds_the_solutions_back(instructor):
+    """Its importer looks for a quiz's settings by this type of resource, and at this path."""
+    instructor.run("quiz q --problem two_labels --versions 1 --format qti")
+    with zipfile.ZipFile(io.BytesIO(instructor.made("q/qti.zip"))) as archive:
+        manifest = ElementTree.fromstring(archive.read("imsmanifest.xml"))
+        questions, settings = manifest.findall(".//{*}resource")
+        quiz = ElementTree.fromstring(archive.read(questions.get("href"))).find("{*}assessment")
+        path = f"{quiz.get('ident')}/assessment_meta.xml"
+        assert settings.get("type").endswith("learning-application-resource")
+        assert settings.find("{*}file").get("href") == path
+        assert ElementTree.fromstring(archive.read(path)).findtext("{*}hide_results") == "always"
+
+
 def test_the_guides_problem_and_commands_work(instructor):
     guide = (Path(__file__).parents[2] / "docs/quizzes.md").read_text("utf-8")
     instructor.declares(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1])
-    sheet = instructor.folder / "grades.csv"
+    sheet = instructor.folder / "canvas.csv"
     sheet.write_bytes(lms.sheet("Canvas", dict.fromkeys([1, 2])))
     for line in re.findall(r"^autograder (quiz (?!.*own-code).*)", guide, re.MULTILINE):
-        instructor.run(line.removesuffix("grades.csv"), *[sheet] * line.endswith("grades.csv"))
+        instructor.run(line.removesuffix("canvas.csv"), *[sheet] * line.endswith("canvas.csv"))
     assert "Counting bigrams" in instructor.run("quiz --list --chapters 2")
 
 

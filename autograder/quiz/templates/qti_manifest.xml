@@ -5,6 +5,10 @@
   <resources>
     <resource identifier="{{ ident }}" type="imsqti_xmlv1p2" href="{{ ident }}/{{ ident }}.xml">
       <file href="{{ ident }}/{{ ident }}.xml"/>
+      <dependency identifierref="{{ ident }}_settings"/>
+    </resource>
+    <resource identifier="{{ ident }}_settings" type="associatedcontent/imscc_xmlv1p1/learning-application-resource" href="{{ ident }}/assessment_meta.xml">
+      <file href="{{ ident }}/assessment_meta.xml"/>
     </resource>
   </resources>
 </manifest>
