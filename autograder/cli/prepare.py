@@ -40,6 +40,7 @@ def init(
     """
     from autograder import new_course
 
+    is_new = not any(folder.glob("*"))
     if old is not None:
         course = new_course.carry_over(Course.open(old), folder, seed, book_url, timezone)
     elif new_course.is_nbgraders(folder):
@@ -50,6 +51,8 @@ def init(
             timezone or new_course.machines_zone(),
         )
         course = courses.init(folder, *masters, seed=seed, book_url=book_url or "", timezone=zone)
+    if is_new:
+        new_course.make_private(course)
     done = "Adopted" if course.adopted and old is None else "Made"
     click.echo(f"{done} the course {shown(course.folder)}, with {', '.join(course.assignments)}.")
     click.echo(f"Its times are in the zone {course.timezone}, which must be your LMS's.")

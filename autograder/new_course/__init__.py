@@ -28,6 +28,12 @@ def machines_zone() -> str:
     return "UTC"
 
 
+def make_private(course: Course) -> None:
+    """Students may have accounts on the same machine, and may even share the instructor's group."""
+    with suppress(OSError):  # a disk that keeps no permissions
+        course.folder.chmod(0o700)
+
+
 def is_nbgraders(folder: Path) -> bool:
     signs = [folder / NBGRADER_FILE, folder / "gradebook.db", *folder.glob("source/*/*.ipynb")]
     return any(path.exists() for path in signs) and not (folder / SETTINGS_FILE).exists()

@@ -37,6 +37,19 @@ def test_init_keeps_an_existing_course_and_draws_a_new_seed_each_time(tmp_path):
     assert not (tmp_path / "three").exists()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+def test_no_other_account_can_open_a_new_course(tmp_path):
+    new, empty, in_use, later = (tmp_path / name for name in ("new", "empty", "in-use", "later"))
+    for folder in (empty, in_use):
+        folder.mkdir()
+        folder.chmod(0o755)
+    (in_use / "syllabus.txt").touch()
+    for arguments in ([new], [empty], [in_use], [later, "--from", new]):
+        assert CliRunner().invoke(main, ["init", *map(str, arguments)]).exit_code == 0
+    modes = [folder.stat().st_mode & 0o777 for folder in (new, empty, later, in_use)]
+    assert modes == [0o700, 0o700, 0o700, 0o755]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
