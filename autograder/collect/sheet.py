@@ -54,7 +54,7 @@ class Sheet:
         names = ", ".join(system.name for system in systems())
         raise CourseError(
             f"{path} is not a grade sheet of a known LMS ({names}). "
-            "Use the sheet as your LMS gave it, or leave it out to get plain CSV."
+            "Download the sheet from your LMS, and give it unchanged. With no LMS, leave it out."
         )
 
     def _check_rows(self) -> None:
