@@ -31,7 +31,7 @@ def commands(text):
 
 
 def section(heading):
-    return re.search(rf"^#+ {heading}\n(.*?)^#+ ", GUIDE, re.DOTALL | re.MULTILINE)[1]
+    return re.search(rf"^#+ {heading}\n(.*?)(?:^#+ |\Z)", GUIDE, re.DOTALL | re.MULTILINE)[1]
 
 
 def follow(lines, system, name="a1-features"):
