@@ -19,9 +19,9 @@ from autograder.questions.kinds import hidden_question
 from autograder.questions.portable import source_of
 from autograder.questions.registry import find, own_sources
 from autograder.questions.settings import Settings
+from coursekit.calling import InProcess, Student
 from coursekit.checks.compare import at_least, at_most, between
 from coursekit.checks.question import Outcome
-from coursekit.probes import InProcess, Student
 
 __all__ = [
     "Case",

@@ -25,9 +25,9 @@ from autograder.master import read_master
 from autograder.questions.cases import visible_cases
 from autograder.questions.survivors import answers_of
 from benchmarks.measure import hardware
+from coursekit.calling import InProcess
 from coursekit.checks.display import Panel
 from coursekit.checks.question import Outcome
-from coursekit.probes import InProcess
 from coursekit.reading.cells import MasterCell
 from maxent_course import MASTERS
 

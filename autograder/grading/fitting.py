@@ -17,6 +17,7 @@ from coursekit.checks.question import Outcome
 from coursekit.reading.assemble import assemble
 from coursekit.reading.cells import read_cells
 from coursekit.reading.matching import match
+from coursekit.reading.program import Program
 
 MASTERS_SECONDS = 300  # for each of its statements and calls
 HEADROOM = 4  # a limit is at least this many times what the master took
@@ -73,16 +74,14 @@ def _allowed(tests: Tests) -> Tests:
 
 def _fit(tests: Tests, sandboxed: bool) -> tuple[Tests, dict[int, Outcome]]:
     cells = tests.cells
-    program = assemble(match(read_cells(master_submission(tests)), cells), cells)
-    positions = [at for at, cell in enumerate(cells) if cell.role == "test"]
-    ordinary = [at for at in positions if is_ordinary(cells[at])]
+    program = _program(master_submission(tests), tests)
+    ordinary = [at for at, cell in enumerate(cells) if is_ordinary(cell)]
 
     def attempt(inside: set[int], unscored: frozenset[int] = frozenset()) -> _Try:
         generous = max(MASTERS_SECONDS, tests.limits.cpu_seconds)
         fitting = Fitting(generous, _with_dependants(inside, tests), unscored)
         outcomes, student = run_tests(program, replace(tests, fitting=fitting), sandboxed)
-        fitting = replace(fitting, cpu_seconds=_limit(student.longest, tests))
-        return fitting, dict(zip(positions, outcomes, strict=True))
+        return replace(fitting, cpu_seconds=_limit(student.longest, tests)), outcomes
 
     def failing(tried: _Try) -> set[int]:
         return {at for at in ordinary if tried[1][at].state != "passed"}
@@ -105,18 +104,20 @@ def _fit(tests: Tests, sandboxed: bool) -> tuple[Tests, dict[int, Outcome]]:
 
 def _passed_only_from_outside(tests: Tests, fitting: Fitting, sandboxed: bool) -> set[int]:
     """Tests that the blank notebook passes on the master's imports, or on a proxy's behaviour."""
-    cells = tests.cells
-    positions = [at for at, cell in enumerate(cells) if cell.role == "test"]
-    outside = {at for at in positions if is_ordinary(cells[at])} - fitting.inside
-    blank = notebook_of(tests, [cell.released for cell in cells])
+    outside = {at for at, cell in enumerate(tests.cells) if is_ordinary(cell)} - fitting.inside
+    blank = _program(notebook_of(tests, [cell.released for cell in tests.cells]), tests)
 
     def passed(inside: set[int]) -> set[int]:
         moved = replace(tests, fitting=replace(fitting, inside=fitting.inside | inside))
-        outcomes, _ = run_tests(assemble(match(read_cells(blank), cells), cells), moved, sandboxed)
-        return {at for at, outcome in zip(positions, outcomes, strict=True) if outcome.points}
+        outcomes, _ = run_tests(blank, moved, sandboxed)
+        return {at for at, outcome in outcomes.items() if outcome.points}
 
     suspects = outside and outside & passed(set())
     return suspects and suspects - passed(suspects)
+
+
+def _program(notebook: bytes, tests: Tests) -> Program:
+    return assemble(match(read_cells(notebook), tests.cells), tests.cells)
 
 
 def _with_dependants(inside: set[int], tests: Tests) -> frozenset[int]:

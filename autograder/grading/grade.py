@@ -49,7 +49,8 @@ def grade_notebook(notebook: bytes, tests: Tests, sandboxed: bool = True) -> Res
         return Result("other_assignment", reason)
 
     program = assemble(matched, tests.cells)
-    outcomes, student = run_tests(program, fitted(tests, sandboxed), sandboxed)
+    by_position, student = run_tests(program, fitted(tests, sandboxed), sandboxed)
+    outcomes = list(by_position.values())
 
     work, faults = describe_work(matched, tests.cells, alike), [t for _, t in student.faults()]
     repairs = [*work.repairs, *program.repairs]

@@ -21,7 +21,8 @@ from coursekit.reading.rerun import Rerun
 _one_at_a_time = threading.Lock()
 
 
-def run_tests(program: Program, tests: Tests, sandboxed: bool) -> tuple[list[Outcome], Rerun]:
+def run_tests(program: Program, tests: Tests, sandboxed: bool) -> tuple[dict[int, Outcome], Rerun]:
+    """Each test's outcome by its position, and the student whose workers have now ended."""
     with closing(Outside(tests.cells, tests.files)) as outside:
         positions = [at for at, cell in enumerate(tests.cells) if cell.role == "test"]
         questions = {at: _question(at, tests, outside) for at in positions}

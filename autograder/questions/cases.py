@@ -11,11 +11,11 @@ import numpy as np
 from autograder.questions.declare import Exercise, link
 from autograder.questions.recording import VISIBLE, mistakes_of, suite_of
 from autograder.questions.settings import Settings
+from coursekit.calling import Student, plainly
 from coursekit.checks.cases import LOCATABLE, Cases
 from coursekit.checks.mistakes import KnownMistake
 from coursekit.checks.question import Outcome
 from coursekit.checks.suite import Reply
-from coursekit.probes import Student, plainly
 
 DIAGNOSIS = ("mistake", "hint", "link", "section", "slip", "slip_lines", "detail")
 

@@ -11,9 +11,9 @@ import numpy as np
 from autograder import content
 from autograder.questions.portable import portable
 from autograder.questions.routes import Route
+from coursekit.calling import BUILT
 from coursekit.checks.capstone import Ladder, Passage
 from coursekit.checks.suite import Link
-from coursekit.probes import BUILT
 
 Function = Callable[..., Any]
 Draw = Callable[[np.random.Generator], "Case"]

@@ -18,10 +18,10 @@ from typing import Any
 
 from autograder.sandbox.callbacks import bounded
 from autograder.sandbox.remote import Border
+from coursekit.calling import Message
 from coursekit.checks.ordinary import OrdinaryTest, statements_of
 from coursekit.checks.question import Outcome
 from coursekit.guards import OutOfTime
-from coursekit.probes import Message
 from coursekit.reading.cells import MasterCell
 from coursekit.reading.kernel import Inert, compile_statement, described, last_value, write_files
 from coursekit.reading.rerun import Rerun, Stopped

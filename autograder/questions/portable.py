@@ -15,7 +15,7 @@ from coursekit import probes
 
 @cache
 def portable(function: Callable[..., Any]) -> dict[str, str]:
-    """The code of a probe, a measure or a maker, as `coursekit.probes.load_code` takes it."""
+    """The code of a probe, a measure or a maker, as `coursekit.calling.load_code` takes it."""
     if function.__module__.startswith("coursekit."):
         return probes.portable(function)
     return {"source": source_of(function), "name": function.__name__}

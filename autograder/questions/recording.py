@@ -10,11 +10,11 @@ import numpy as np
 from autograder.questions.declare import Case, Exercise, Function, Mistake, link
 from autograder.questions.portable import portable
 from autograder.questions.routes import Route
+from coursekit.calling import run_probe
 from coursekit.checks.compare import Comparer
 from coursekit.checks.mistakes import Evidence, KnownMistake
 from coursekit.checks.suite import Reply, Suite, Trial
 from coursekit.plain import to_plain
-from coursekit.probes import run_probe
 
 # In place of a course's seed: the cases that students see. No seed draws the same stream.
 VISIBLE = None

@@ -1,10 +1,12 @@
 """A route is a right answer made of parts. It gives an exercise its steps and shared mistakes."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from types import CodeType, FrameType, FunctionType
+from types import FrameType, FunctionType
 from typing import Any
+
+from coursekit.probes import names_in
 
 Function = Callable[..., Any]
 
@@ -63,7 +65,7 @@ class Route:
 
 def _helpers(function: Any) -> dict[str, Function]:
     package = function.__module__.partition(".")[0]
-    named = {name: function.__globals__.get(name) for name in _names(function.__code__)}
+    named = {name: function.__globals__.get(name) for name in names_in(function.__code__)}
     return {
         name: value
         for name, value in named.items()
@@ -71,10 +73,3 @@ def _helpers(function: Any) -> dict[str, Function]:
         and not value.__closure__
         and value.__module__.partition(".")[0] == package
     }
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)

@@ -7,11 +7,11 @@ import numpy as np
 from autograder.questions.declare import ScoredExercise, link
 from autograder.questions.recording import VISIBLE, mistakes_of
 from autograder.questions.settings import Settings
+from coursekit.calling import Student
 from coursekit.checks import capstone
 from coursekit.checks.capstone import Passage
 from coursekit.checks.question import Outcome
 from coursekit.checks.scored import ScoredModel
-from coursekit.probes import Student
 
 
 class HeldOutModel(ScoredModel):

@@ -16,13 +16,13 @@ from autograder.master import Master
 from autograder.questions.declare import Exercise, ScoredExercise
 from autograder.questions.recording import VISIBLE, cases_of, suite_of, trial_of
 from autograder.questions.registry import find_own
+from coursekit.calling import run_probe
 from coursekit.checks.diagnosis.edits import Surroundings, edits_of
 from coursekit.checks.diagnosis.replica import Replica, clock, undisturbed
 from coursekit.checks.diagnosis.source import NoSource
 from coursekit.checks.diagnosis.tryout import TimeIsUp, Tryout
 from coursekit.checks.show import brief
 from coursekit.checks.suite import Suite
-from coursekit.probes import run_probe
 from coursekit.reading.cells import MasterCell
 from coursekit.reading.kernel import FUTURE, compile_statement
 from coursekit.reading.statements import parse

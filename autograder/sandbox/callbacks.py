@@ -7,8 +7,8 @@ from typing import Any
 
 import psutil
 
+from coursekit.calling import Message
 from coursekit.guards import OutOfTime, cpu_limit
-from coursekit.probes import Message
 from coursekit.reading.kernel import described
 
 EXTRA_BYTES = 1 << 30

@@ -21,8 +21,8 @@ from autograder.sandbox.watchdog import LOOK_EVERY, Watchdog
 from autograder.sandbox.worker import channel
 from autograder.sandbox.worker.channel import Codec, Encoded
 from autograder.sandbox.worker.confine import NOBODY
+from coursekit.calling import Message
 from coursekit.plain import encode, to_plain
-from coursekit.probes import Message
 from coursekit.reading.rerun import Stopped
 
 START_SECONDS = 300  # a first import of torch from a slow disk

@@ -13,7 +13,7 @@ from autograder.course import SETTINGS_FILE, Course, Limits
 from autograder.sandbox import inside, view
 from autograder.sandbox.connection import Connection, SandboxError
 from autograder.sandbox.interpreter import Interpreter, modes
-from coursekit.probes import Message
+from coursekit.calling import Message
 from coursekit.reading.rerun import Stopped
 
 INSTALL = (

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coursekit.calling import Student
 from coursekit.checks.compare import as_numbers
 from coursekit.checks.show import kind_of
 from coursekit.checks.suite import Reply, read_reply
 from coursekit.corpora import state_of_the_union
 from coursekit.guards import OutOfTime
-from coursekit.probes import Student, Unfit, portable
+from coursekit.probes import Unfit, portable
 from coursekit.splits import TextSplit
 
 MODEL = "_capstone_model"

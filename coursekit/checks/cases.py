@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from coursekit.calling import StandIns, Student
 from coursekit.checks.diagnosis.finding import Finding
 from coursekit.checks.explain import MAX_LINES, failing_case, obstacle, paragraph
 from coursekit.checks.mistakes import Evidence, KnownMistake
 from coursekit.checks.question import Outcome, Question
 from coursekit.checks.suite import FINAL, Link, Reply, Suite, read_reply
 from coursekit.plain import to_plain
-from coursekit.probes import StandIns, Student, names_reached, portable
+from coursekit.probes import names_reached, portable
 from coursekit.reading.program import Program
 from coursekit.reading.rerun import Rerun
 

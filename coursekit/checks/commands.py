@@ -8,12 +8,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from coursekit.calling import InProcess, running_line
 from coursekit.checks.cases import Cases
 from coursekit.checks.display import Panel, summary
 from coursekit.checks.explain import LOOK_FOR_A_LOOP
 from coursekit.checks.question import Outcome
 from coursekit.checks.visible import NoCases, VisibleCases, find_cases
-from coursekit.probes import InProcess, running_line
 from coursekit.reading.statements import bound_names
 
 Namespace = dict[str, Any]

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from coursekit.calling import BUILT, is_built, load_code
 from coursekit.checks.mistakes import Evidence, KnownMistake
 from coursekit.checks.show import WIDTH, Verbatim, brief, one_line, packed, run_on, show
 from coursekit.checks.suite import FINAL, Reply, Suite, Trial
-from coursekit.probes import BUILT, is_built, load_code
 
 MARGIN = 11
 MAX_LINES = 20  # of all that a check shows

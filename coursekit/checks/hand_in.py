@@ -81,7 +81,7 @@ def rehearse(program: Program, master: Sequence[MasterCell], cases: VisibleCases
     # A given import is never too slow, however long this machine takes over torch.
     preload = [module for each in released(master, "given") for module in each.imports]
     student = Rerun(program, partial(LocalWorker, setting, preload), cases.grader.cpu_seconds)
-    return examine(questions, master, student)
+    return list(examine(questions, master, student).values())
 
 
 def _as_released(notebook: bytes) -> list[MasterCell]:

@@ -14,8 +14,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO
 
+from coursekit.calling import Message, running_line
 from coursekit.checks.commands import Interrupted
-from coursekit.probes import Message, running_line
 from coursekit.reading.kernel import BACKEND, Kernel
 from coursekit.reading.rerun import Stopped
 

@@ -4,8 +4,8 @@ import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from coursekit.calling import Message
 from coursekit.checks.question import Outcome, Question
-from coursekit.probes import Message
 from coursekit.reading.assemble import released
 from coursekit.reading.cells import MasterCell
 from coursekit.reading.program import Program

@@ -91,8 +91,8 @@ class Question:
 
 def examine(
     questions: Mapping[int, Question], master: Sequence[MasterCell], student: Rerun
-) -> list[Outcome]:
-    """Each question's best outcome over its places. `questions` is by position in the master."""
+) -> dict[int, Outcome]:
+    """Each question's best outcome over its places. Both are by position in the master."""
     program = student.program
     untried = {at: question.places(program, at) for at, question in questions.items()}
     best: dict[int, tuple[Outcome, int]] = {}
@@ -119,7 +119,7 @@ def examine(
             best[at] = replace(outcome, detail="\n".join([*nearby, outcome.detail]).strip()), place
     finally:
         student.forget()
-    return [_worth(best[at][0], master[at]) for at in questions]
+    return {at: _worth(best[at][0], master[at]) for at in questions}
 
 
 def _merit(outcome: Outcome) -> tuple[float, bool]:

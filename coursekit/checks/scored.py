@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from coursekit.calling import Student
 from coursekit.checks import capstone
 from coursekit.checks.capstone import Ladder, Passage
 from coursekit.checks.explain import obstacle, paragraph
 from coursekit.checks.mistakes import KnownMistake
 from coursekit.checks.question import Outcome, Question
 from coursekit.checks.suite import Link, Reply
-from coursekit.probes import Student
 from coursekit.reading.program import Program
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from coursekit.calling import BUILT, Message, Request, load_code
 from coursekit.checks.compare import MEASUREMENT, Comparer
-from coursekit.probes import BUILT, Message, Request, load_code
 
 # After one of these, more cases would show nothing new, and might take long.
 FINAL = ("missing", "not started", "forbidden", "stopped")

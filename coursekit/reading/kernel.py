@@ -20,8 +20,8 @@ from time import monotonic
 from types import ModuleType
 from typing import Any, Self
 
+from coursekit.calling import InProcess, Message, Request, StandIns
 from coursekit.guards import OutOfTime, cpu_limit
-from coursekit.probes import InProcess, Message, Request, StandIns
 from coursekit.reading.steady import fix_seeds, steady_clocks
 
 FUTURE = __future__.annotations.compiler_flag

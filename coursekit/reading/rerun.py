@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from coursekit.probes import Message, Request, StandIns, stopped
+from coursekit.calling import Message, Request, StandIns, stopped
 from coursekit.reading.program import Program, Step
 from coursekit.reading.statements import Statement
 

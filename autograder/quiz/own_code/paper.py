@@ -17,8 +17,8 @@ from autograder.grading.running import running
 from autograder.questions.registry import find
 from autograder.quiz.own_code import tracer
 from autograder.quiz.own_code.questions import Asked, Trace, leaves, questions, written
+from coursekit.calling import Student, is_built
 from coursekit.plain import to_plain
-from coursekit.probes import Student, is_built
 from coursekit.reading.assemble import assemble
 from coursekit.reading.cells import read_cells
 from coursekit.reading.matching import match

@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from coursekit import plain
-from coursekit.probes import Message
+from coursekit.calling import Message
 
 LENGTH_BYTES = 8
 MAX_BYTES = 32 << 20

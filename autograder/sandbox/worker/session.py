@@ -13,8 +13,8 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import IO, Any
 
+from coursekit.calling import Message
 from coursekit.guards import cpu_limit
-from coursekit.probes import Message
 from coursekit.reading.kernel import Kernel, failure
 
 from . import channel, confine

@@ -5,11 +5,11 @@ import traceback
 from collections.abc import Iterable
 from typing import Any
 
+from coursekit.calling import plain_call
 from coursekit.checks.diagnosis.leash import TooMuch
 from coursekit.checks.diagnosis.replica import LABEL, Replica, clock
 from coursekit.checks.diagnosis.watching import Watch
 from coursekit.checks.suite import Reply, Suite, Trial
-from coursekit.probes import plain_call
 
 # The turns of its loops that an answer may take in one case, and an edit of it in the smallest.
 TURNS = 10_000
