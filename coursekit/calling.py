@@ -106,7 +106,7 @@ def run_probe(
             module = namespace.get("__name__", "<string>")
             warnings.filterwarnings("error", category=DeprecationWarning, module=module)
         try:
-            with _binding(namespace, bound), np.errstate(all="ignore"), cpu_limit(cpu_seconds):
+            with binding(namespace, bound), np.errstate(all="ignore"), cpu_limit(cpu_seconds):
                 reply = _call(namespace, request, watch)
         except OutOfTime as error:
             where = running_line(traceback.walk_tb(error.__traceback__), namespace)
@@ -221,7 +221,7 @@ def _name(code: CodeType) -> str:
 
 
 @contextmanager
-def _binding(namespace: dict[str, Any], names: StandIns) -> Iterator[None]:
+def binding(namespace: dict[str, Any], names: Mapping[str, Any]) -> Iterator[None]:
     own = {name: namespace[name] for name in names if name in namespace}
     namespace.update(names)
     try:

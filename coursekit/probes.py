@@ -22,6 +22,7 @@ def names_reached(answer: Any) -> set[str]:
     notebook = None
     while waiting:
         value = waiting.pop()
+        value = inspect.unwrap(value) if callable(value) else value  # past any decorator
         for function in vars(value).values() if inspect.isclass(value) else [value]:
             if inspect.isfunction(function):
                 notebook = notebook or function.__globals__

@@ -1,5 +1,6 @@
 """The one function from a submission and the tests to a Result."""
 
+import builtins
 import re
 import sys
 from collections.abc import Iterator
@@ -21,13 +22,17 @@ from coursekit.reading.matching import match
 
 MAX_FAULTS_LISTED = 20
 # Errors in code that may well have run for the student, on another machine.
-NOT_HERE = re.compile(r".*(ModuleNotFoundError(?!: No module named 'google)|was left out).*")
+NOT_HERE = re.compile(
+    r".*(ModuleNotFoundError(?!: No module named 'google)|was left out"
+    r"|No such file or directory|Permission denied|Read-only file|directory \S+ does not exist).*"
+)
 NOT_YET = re.compile(
     r".*(SyntaxError: f-string|ImportError: cannot import|AttributeError: module '\S+' has no"
     r"|can be converted to Python scalars).*"
 )
 # Only a notebook that was written on a newer Python makes these worth a look.
 IF_NEWER = re.compile(r".*(SyntaxError|AttributeError|keyword argument).*")
+ERRORS = [name for name in vars(builtins) if name.endswith("Error")]
 WRITTEN_ON = re.compile(rb'"language_info":.{0,400}?"version": *"3\.(\d+)|"colab": *\{', re.DOTALL)
 
 
@@ -78,16 +83,22 @@ def _perhaps_our_doing(
     failed = [outcome for outcome in outcomes if outcome.state == "failed"]
     if not failed:
         return
-    # A note may quote a hidden test, and students see these words.
-    lacking = ["ModuleNotFoundError" for outcome in failed if "ModuleNotFoundError" in outcome.note]
     details = [outcome.detail.replace("  error    ", "") for outcome in failed]
-    errors = "\n".join([*faults, *details, *lacking])
-    if found := NOT_HERE.search(errors):
-        yield f"This may have cost points. {found[0]}"
+    shown, notes = "\n".join([*faults, *details]), "\n".join(outcome.note for outcome in failed)
+
+    def cause(pattern: re.Pattern[str]) -> str:
+        if found := pattern.search(shown):
+            return found[0]
+        # A note may quote a hidden test, and students see these words: name only the exception.
+        found = pattern.search(notes)
+        return next((n for n in ERRORS if n in found[0]), "An exception") if found else ""
+
+    if found := cause(NOT_HERE):
+        yield f"This may have cost points. {found}"
     written_on = WRITTEN_ON.search(notebook)
     is_newer = written_on and int(written_on[1] or 99) > sys.version_info.minor
-    if found := NOT_YET.search(errors) or IF_NEWER.search(errors if is_newer else ""):
+    if found := cause(NOT_YET) or (cause(IF_NEWER) if is_newer else ""):
         yield (
             f"This fails on Python {sys.version.split()[0]} and numpy {np.__version__}, and may "
-            f"not on the student's. If theirs is newer, regrade under a newer Python. {found[0]}"
+            f"not on the student's. If theirs is newer, regrade under a newer Python. {found}"
         )

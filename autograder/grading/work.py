@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from autograder.grading.identity import Likeness
 from autograder.grading.result import AddedCell, Answer, Result
-from coursekit.reading.answers import find_answer, is_untouched
+from coursekit.reading.answers import PART, find_answer, is_untouched
 from coursekit.reading.cells import MasterCell
 from coursekit.reading.matching import Matched, describe_layout, squeezed
 from coursekit.reading.statements import parse
 
-PROSE_COMMENT = re.compile(r"(?:#|\"\"\"|''')\s*((?:\S+ +){2,}\S.*)")
-PART = re.compile(r"\([a-h]\)")
+PROSE_IN_CODE = re.compile(r"""(?:#|"{3}|'{3}|print\(f?["'])\s*(\S+ +\S.*)""")
 ANOTHER_QUESTION = re.compile(r"\b(?:q|question|answer) *\d|^\W*[2-9][.):]\s", re.I | re.M)
 
 
@@ -54,12 +53,14 @@ def _may_be_elsewhere(
     answers: Sequence[Answer],
     master: Sequence[MasterCell],
 ) -> bool:
-    """Whether there is prose that no question accounts for, or an answer that may be several."""
+    """Whether there is stray prose, code beside a blank, or an answer that may be several."""
     given = "\n".join(cell.released for cell in master)
+    blank = {answer.grade_id for answer in answers if answer.untouched and answer.max_points}
+    beside = {at - up for at, cell in enumerate(master) if cell.grade_id in blank for up in (0, 1)}
     for each in (each for each in matched if each not in used and _is_own_work(each, master)):
-        if each.cell.kind != "code" or parse(each.cell.text).error:
+        if each.cell.kind != "code" or parse(each.cell.text).error or each.after in beside:
             return True
-        if any(comment not in given for comment in PROSE_COMMENT.findall(each.cell.text)):
+        if any(comment not in given for comment in PROSE_IN_CODE.findall(each.cell.text)):
             return True
     asked = {c.grade_id: master[at - 1].released for at, c in enumerate(master) if c.is_written}
     written = [each for each in answers if each.grade_id in asked and not each.untouched]

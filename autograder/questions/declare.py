@@ -86,7 +86,7 @@ def mistake_in(part: Function, title: str, section: str = "") -> Callable[[Answe
 
 @dataclass(eq=False)
 class Exercise:
-    """A function for the student to write. docs/writing-exercises.md explains each field."""
+    """A function for the student to write. docs/exercise-reference.md explains each field."""
 
     name: str
     cases: Callable[[np.random.Generator], Iterable[Case]]

@@ -16,9 +16,9 @@ from coursekit.checks.scored import ScoredModel
 
 class HeldOutModel(ScoredModel):
     def judge(self, student: Student) -> Outcome:
-        outcome, _ = self.score(student)
+        outcome, reply = self.score(student)
         if outcome.perplexity is None:
-            return outcome
+            return replace(outcome, note=reply.message[:500])
         summary = (
             f"Perplexity {outcome.perplexity:.1f} on the held-out text, "
             f"where {self.ladder[-1][1]:.1f} earns all the points."

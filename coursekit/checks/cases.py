@@ -70,9 +70,8 @@ class Cases(Question):
         if not outcome.failure:
             return replace(outcome, summary=f"all {len(replies)} cases pass.")
         if last.status == "missing":
-            return _waiting(
-                name, "replaced" if last.message else "not defined", obstacle(name, last)
-            )
+            summary = "replaced" if last.message else "not defined"
+            return replace(_waiting(name, summary, obstacle(name, last)), failure="missing")
         if last.status == "not started" and last.message.partition(" ")[0].split(".")[0] == name:
             return _waiting(name, "not started")
         if waiting := self._broken_foundation(student):
@@ -131,14 +130,15 @@ class Cases(Question):
             earlier, replies = used.suite.name, used.attempt(student)
             if replies[-1].status == "missing":
                 advice = f"`{name}` calls it. {obstacle(earlier, replies[-1])}"
-                return _waiting(name, f"run the cell of {earlier} first", advice)
+                summary = f"run the cell of {earlier} first"
+                return replace(_waiting(name, summary, advice), waits_for=earlier)
             if used.suite.failure(replies):
                 advice = (
                     f"It relies on `{earlier}`, which does not pass yet, so this check cannot tell "
                     f"you more. At grading, `{name}` is also tried with a right `{earlier}` in its "
                     "place."
                 )
-                return _waiting(name, f"fix {earlier} first", advice)
+                return replace(_waiting(name, f"fix {earlier} first", advice), waits_for=earlier)
         return None
 
 

@@ -13,6 +13,7 @@ from coursekit.checks.cases import Cases
 from coursekit.checks.display import Panel, summary
 from coursekit.checks.explain import LOOK_FOR_A_LOOP
 from coursekit.checks.question import Outcome
+from coursekit.checks.shadows import shadowed
 from coursekit.checks.visible import NoCases, VisibleCases, find_cases
 from coursekit.reading.statements import bound_names
 
@@ -25,7 +26,7 @@ class Interrupted(KeyboardInterrupt):
 
 def check(name: str) -> None:
     """Try your function `name` on the visible cases, and say what is wrong with it, if anything."""
-    namespace, name = sys._getframe(1).f_globals, getattr(name, "__name__", name)
+    namespace, name = sys._getframe(1).f_globals, str(getattr(name, "__name__", name))[:40]
     present(lambda: panel_on(name, find_cases(exercise=name), namespace), namespace)
 
 
@@ -61,6 +62,13 @@ def panel_on(name: str, cases: VisibleCases, namespace: Namespace, in_full: bool
     question = cases.exercises[name]
     judge = question.check if in_full and isinstance(question, Cases) else question.judge
     outcome = judge(InProcess(namespace))
+    may_be_right = outcome.state != "passed" and outcome.failure != "stopped"
+    if (
+        may_be_right
+        and isinstance(question, Cases)
+        and (found := shadowed(question, cases.cells, namespace))
+    ):
+        return found
     undefined = re.search(r"NameError: name '(\w+)' is not defined", outcome.detail)
     for cell in cases.cells if undefined else ():
         if undefined and cell.role == "given" and undefined[1] in bound_names(cell.released):

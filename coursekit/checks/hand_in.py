@@ -13,6 +13,8 @@ from typing import Any
 
 from coursekit.checks.commands import panel_of, present
 from coursekit.checks.display import Panel
+from coursekit.checks.forewarnings import forewarnings
+from coursekit.checks.lending import follow_through
 from coursekit.checks.local_worker import LocalWorker
 from coursekit.checks.ordinary import OrdinaryTest, statements_of
 from coursekit.checks.question import Outcome, Question, examine
@@ -46,7 +48,7 @@ def _panel(cases: VisibleCases, namespace: dict[str, Any]) -> Panel:
 
     panels = [panel_of(outcome, cases) for outcome in outcomes]
     unanswered = list(_unanswered(matched, master))
-    warnings = list(_warnings(program, master, cases))
+    warnings = list(forewarnings(program, master, cases))
     lines = [panel.line for panel in panels] + unanswered + [f"! {each}" for each in warnings]
     if not unanswered and all(panel.state == "passed" for panel in panels):
         state, but = ("warned", ", but see the warning") if warnings else ("passed", "")
@@ -56,8 +58,8 @@ def _panel(cases: VisibleCases, namespace: dict[str, Any]) -> Panel:
     if any(panel.state != "passed" for panel in panels):
         advice += (
             " If a check passes above and not here, save the notebook and try again. If that does "
-            "not help, your code relies on a cell that you have since changed or deleted, or on "
-            "another file."
+            "not help, your code relies on a cell that you have since changed or deleted, on "
+            "another file, or on a `# Demo` cell, which never replaces what is defined elsewhere."
         )
     # A failure that happens only here cannot be looked into with `check`.
     lines += [f"\n{panel.text()}" for panel in panels if panel.state == "failed"][:1]
@@ -81,7 +83,7 @@ def rehearse(program: Program, master: Sequence[MasterCell], cases: VisibleCases
     # A given import is never too slow, however long this machine takes over torch.
     preload = [module for each in released(master, "given") for module in each.imports]
     student = Rerun(program, partial(LocalWorker, setting, preload), cases.grader.cpu_seconds)
-    return list(examine(questions, master, student).values())
+    return list(follow_through(questions, examine(questions, master, student), student).values())
 
 
 def _as_released(notebook: bytes) -> list[MasterCell]:
@@ -104,26 +106,6 @@ def _unanswered(matched: Sequence[Matched], master: Sequence[MasterCell]) -> Ite
             find_answer(position, matched, master)[0] or "", cell
         ):
             yield f"○ {question} has no answer yet."
-
-
-def _warnings(program: Program, master: Sequence[MasterCell], cases: VisibleCases) -> Iterator[str]:
-    """What works here, and may not on the grader's machine."""
-    grader = cases.grader
-    known = {*sys.stdlib_module_names, *grader.libraries}
-    known |= {Path(name).parts[0].removesuffix(".py") for name in grader.files}
-    known.update(*(each.libraries for each in released(master, "given", "solution", "test")))
-    used = program.reach(name for cell in master for name in cell.asks)
-    makers = [program.steps[at].statement for name in used for at in program.makers[name]]
-    for library in sorted({name for each in makers for name in each.libraries} - known):
-        if Path(f"{library}.py").exists() or Path(library).is_dir():
-            yield f"Your answers import your own `{library}`, but only the notebook is handed in."
-        else:
-            yield f"Your answers import `{library}`, which the grader may not have."
-    if sys.version_info[:2] > grader.python:
-        yield (
-            "The grader has Python {}.{}, which is older than yours. ".format(*grader.python)
-            + "Use no syntax or library function that was added since."
-        )
 
 
 def _saved_notebook(assignment: str, namespace: dict[str, Any]) -> tuple[bytes, str]:

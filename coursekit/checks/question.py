@@ -50,6 +50,7 @@ class Outcome:
     failure: str = ""  # a key of SUMMARIES
     behaviour: str = ""  # the same for two wrong answers that return the same in every case
     follow_through: bool = False  # right, once given right versions of the functions it uses
+    waits_for: str = ""  # an earlier function that it calls, and that fails the student's check
     perplexity: float | None = None  # a scored model's
     note: str = ""  # for the instructor alone: it may quote a hidden test
 
@@ -64,6 +65,10 @@ class Outcome:
     @property
     def share(self) -> float:
         return self.points / self.max_points if self.max_points else float(self.state == "passed")
+
+    def worth(self, points: float) -> Self:
+        earned = points if self.share == 1 else round(points * self.share, 2)
+        return replace(self, max_points=points, points=earned)
 
     def pointing(self, link: Link | None, mistake: KnownMistake | None = None) -> Self:
         """With the mistake's name and section, or else the exercise's section."""
@@ -108,7 +113,11 @@ def examine(
                 if outcome.state == "passed":
                     untried[at] = []
 
-        failed = sorted((place, at) for at, (each, place) in best.items() if each.state == "failed")
+        failed = sorted(
+            (place, at)
+            for at, (each, place) in best.items()
+            if each.state == "failed" or each.failure == "missing"
+        )
         faults = student.faults(in_full=bool(failed))
         student.forget()
         above = {at: previous for previous, at in pairwise([-1, *questions])}
@@ -116,16 +125,16 @@ def examine(
             student.go_to(place)
             outcome = questions[at].explain(student, best[at][0])
             nearby = [text for after, text in faults if above[at] < after < at][:3]
+            if nearby and outcome.state == "not_started":
+                outcome = replace(outcome, state="failed", summary="a cell does not run.", hint="")
             best[at] = replace(outcome, detail="\n".join([*nearby, outcome.detail]).strip()), place
     finally:
         student.forget()
-    return {at: _worth(best[at][0], master[at]) for at in questions}
+    return {
+        at: replace(best[at][0].worth(master[at].points), grade_id=master[at].grade_id)
+        for at in questions
+    }
 
 
 def _merit(outcome: Outcome) -> tuple[float, bool]:
     return outcome.share, bool(outcome.mistake)
-
-
-def _worth(outcome: Outcome, cell: MasterCell) -> Outcome:
-    points = cell.points if outcome.share == 1 else round(cell.points * outcome.share, 2)
-    return replace(outcome, grade_id=cell.grade_id, max_points=cell.points, points=points)

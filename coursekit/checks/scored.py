@@ -55,7 +55,8 @@ class ScoredModel(Question):
         )
         if reply.status in ("missing", "not started"):
             outcome = replace(Outcome.of(self.name, "not started"), summary="not started.")
-            return replace(outcome, hint=obstacle(self.name, reply), detail=budget)
+            hint = obstacle(self.name, reply)
+            return replace(outcome, failure=reply.status, hint=hint, detail=budget)
         outcome = replace(outcome, hint=outcome.mistake and f"{outcome.mistake}. {outcome.hint}")
         if reply.status != "ok":
             detail = f"{obstacle(self.name, reply)}\n\n{budget}"

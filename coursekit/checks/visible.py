@@ -63,7 +63,13 @@ def find_cases(assignment: str | None = None, exercise: str | None = None) -> Vi
     # On Colab the bundle is not the current folder, but it is where coursekit came from.
     folders = [Path.cwd(), Path(__file__).parents[2]]
     files = [path for folder in folders for path in sorted(folder.glob(f"*{SUFFIX}"))]
-    files = [path for path in files if assignment is None or path.name == assignment + SUFFIX]
+    named = [path for path in files if assignment is None or path.name == f"{assignment}{SUFFIX}"]
+    if files and not named:
+        raise NoCases(
+            f"There are no cases for an assignment called {assignment!r}. This folder has "
+            f"{files[0].name}. To check one function, use `check`."
+        )
+    files = named
     if not files:
         raise NoCases(
             f"The file {assignment or '…'}{SUFFIX} is not in {Path.cwd()}. Keep the notebook in "
@@ -74,7 +80,9 @@ def find_cases(assignment: str | None = None, exercise: str | None = None) -> Vi
         if exercise is None or exercise in cases.exercises:
             return cases
     names = ", ".join(found[0].exercises)
-    raise NoCases(f"No exercise is called {exercise!r}. This assignment has: {names}.")
+    raise NoCases(
+        f"No exercise is called {exercise!r}. This assignment has: {names}. Give one, in quotes."
+    )
 
 
 def read_cases(path: Path) -> VisibleCases:

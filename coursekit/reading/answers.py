@@ -3,9 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from coursekit.reading.assemble import DEMO
 from coursekit.reading.cells import MasterCell
 from coursekit.reading.matching import Matched, squeezed
 from coursekit.reading.statements import defined_names, parse
+
+PART = re.compile(r"\([a-h]\)")
+# Once bare. The last is what Colab puts in a new text cell.
+NO_ANSWER = re.compile(r"todo|tbd|(my|your)?answer(here)?|double-click\(orenter\)toedit")
 
 
 def find_answer(
@@ -32,21 +37,30 @@ def find_answer(
     found.sort(key=lambda each: each.cell.number)
     # Text typed into the question's own cell, or an answer merged with the cell above or below.
     texts = [*_added_to(position - 1, matched, master), *(each.cell.text for each in found)]
+    around = [c.released.strip() for c in master[question : position + 2] if c.role == "text"]
+    texts = ["" if _only_repeats(text, around, cell) else text for text in texts]
     if is_untouched(_joined(texts, cell) or "", cell):
-        found += [each for each in nearby if each not in found]
-        texts = [*(each.cell.text for each in found), *_added_to(position + 1, matched, master)]
+        texts += _added_to(position + 1, matched, master)
     return _joined(texts, cell), found
 
 
 def is_untouched(text: str, cell: MasterCell) -> bool:
-    """Letter case, emphasis or a full stop makes no answer of the placeholder."""
-    if cell.is_written:
-        return _bare(text) in ("", _bare(cell.released))
-    return squeezed(text) in ("", squeezed(cell.released))
+    """Letter case, emphasis, a label or a note to oneself makes no answer of the placeholder."""
+    if not cell.is_written:
+        return squeezed(text) in ("", squeezed(cell.released))
+    rest, placeholder = _bare(text), _bare(cell.released)
+    if placeholder and placeholder in rest:  # Without it, "(b)" could be the option chosen.
+        rest = PART.sub("", rest.replace(placeholder, ""))
+    return not NO_ANSWER.sub("", rest)
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"[\s#*_.:!…]", "", text).casefold()
+    return re.sub(r"<!--|-->|[\s#*_.:!…]", "", text).casefold()
+
+
+def _only_repeats(text: str, around: list[str], cell: MasterCell) -> bool:
+    """Whether a blank answer has had the question pasted in, or the next cell merged with it."""
+    return any(each in text and is_untouched(text.replace(each, ""), cell) for each in around)
 
 
 def _joined(texts: list[str], cell: MasterCell) -> str | None:
@@ -55,8 +69,13 @@ def _joined(texts: list[str], cell: MasterCell) -> str | None:
 
 
 def _is_prose(each: Matched) -> bool:
-    parsed = parse(each.cell.text) if each.cell.kind == "code" else None
-    return parsed is None or not parsed.statements
+    """Text, or code that is only comments and strings, printed or not."""
+    if each.cell.kind != "code":
+        return True
+    statements = parse(each.cell.text).statements
+    return not DEMO.match(each.cell.text) and all(
+        not s.binds and s.reads <= {"print"} and re.search("['\"]", s.text) for s in statements
+    )
 
 
 def _added_to(position: int, matched: Sequence[Matched], master: Sequence[MasterCell]) -> list[str]:

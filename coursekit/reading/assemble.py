@@ -12,17 +12,17 @@ from coursekit.reading.matching import Matched
 from coursekit.reading.program import Program, Step
 from coursekit.reading.statements import Statement, defined_names, parse
 
-DEMO = re.compile(r"\s*(%%.*\s*)?#+[ \t]*demo\b", re.IGNORECASE)
+DEMO = re.compile(r"\s*((%%|# ?@).*\n\s*){0,3}#+[ \t]*(@title +)?demo\b", re.IGNORECASE)
 LONGEST_JOIN = 20_000  # characters; each join parses all that came before it again
 
 
 def assemble(matched: Sequence[Matched], master: Sequence[MasterCell]) -> Program:
-    whole, seen = Program(), set[str]()
+    whole, seen, theirs = Program(), set[str](), set[str]()
     skipped = _keys(master, "test", "demo") - _keys(master, "given", "solution")
     for each, text in _code_cells(matched, master, whole.repairs):
         parsed, label = parse(text), f"cell {each.cell.number}"
         original = None if each.position is None else master[each.position]
-        role = "demo" if DEMO.match(text) else original.role if original else "added"
+        role = _role(text, original)
         if parsed.had_magics and role != "demo":
             whole.repairs.append(f"Passed over the magics or shell lines in {label}.")
         if parsed.error and role != "demo":
@@ -32,9 +32,11 @@ def assemble(matched: Sequence[Matched], master: Sequence[MasterCell]) -> Progra
             if "__future__" in statement.imports and statement.key in seen:
                 continue  # it holds for the rest of the notebook
             seen |= {statement.key} if role != "demo" else set()
-            is_own = statement.key not in skipped or bool(statement.binds & asked)
+            # A line that a demo has too is still theirs if it gives one of their names a value.
+            is_own = statement.key not in skipped or bool(statement.binds & (asked | theirs))
             # A definition in a test cell means that cells were merged, or a copy was reused.
             is_own &= role != "demo" and (role != "test" or statement.is_light)
+            theirs |= statement.binds if is_own and role != "given" else set()
             whole.steps.append(Step(statement, label, text, each.after, each.cell.number, is_own))
             if original and text == original.released and statement.text.startswith("raise "):
                 break  # the rest of a cell that nobody has worked on earns nothing
@@ -51,6 +53,13 @@ def assemble(matched: Sequence[Matched], master: Sequence[MasterCell]) -> Progra
 def released(master: Sequence[MasterCell], *roles: str) -> list[Statement]:
     cells = [cell for cell in master if cell.kind == "code" and cell.role in roles]
     return [statement for cell in cells for statement in parse(cell.released).statements]
+
+
+def _role(text: str, original: MasterCell | None) -> str:
+    if DEMO.match(text):
+        return "demo"
+    # A demo whose heading was taken off is the student's own, as is any other cell of theirs.
+    return "added" if not original or DEMO.match(original.released) else original.role
 
 
 def _keys(master: Sequence[MasterCell], *roles: str) -> set[str]:

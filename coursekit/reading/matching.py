@@ -30,6 +30,7 @@ def match(cells: Sequence[Cell], master: Sequence[MasterCell]) -> list[Matched]:
         if not re.fullmatch(r"\d{0,4}", cell.cell_id)
     }
     known = [by_grade_id.get(cell.grade_id, by_cell_id.get(cell.cell_id)) for cell in cells]
+    _disown_reused_answers(known, master)
     missing = {at: cell for at, cell in enumerate(master) if at not in known}
 
     positions = list(known)
@@ -79,6 +80,21 @@ def describe_layout(matched: Sequence[Matched], master: Sequence[MasterCell]) ->
     if order != sorted(order):
         repairs.append("Cells were moved; they ran in the student's order.")
     return repairs
+
+
+def _disown_reused_answers(known: list[int | None], master: Sequence[MasterCell]) -> None:
+    """A copy of a written answer's cell, pasted under another question, answers that one."""
+    written = {at for at, cell in enumerate(master) if cell.is_written}
+    under: list[int | None] = []  # for each cell, the answer that the question above asks for
+    asked = None
+    for position in known:
+        under.append(asked)
+        if position is not None and position not in written:
+            asked = position + 1 if position + 1 in written else None
+    in_place = {at for at, asked in zip(known, under, strict=True) if at == asked} & written
+    for index, (position, asked) in enumerate(zip(known, under, strict=True)):
+        if position in in_place and asked not in (None, position):
+            known[index] = None
 
 
 def _by_same_text(cell: Cell, missing: dict[int, MasterCell]) -> int | None:

@@ -3,8 +3,10 @@
 import ast
 import hashlib
 import re
+import symtable
 import textwrap
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -110,12 +112,11 @@ def _blocks(text: str) -> list[tuple[int, str]]:
 def _statements(text: str, first_line: int = 1) -> tuple[Statement, ...]:
     try:
         with warnings.catch_warnings(action="ignore"):  # of "\d" and the like
-            groups = _by_lines(ast.parse(text).body)
-        lines = text.split("\n")
-        return tuple(
-            _statement(nodes, "\n".join(lines[start - 1 : end]), first_line + start - 1)
-            for start, end, nodes in groups
-        )
+            lines = text.split("\n")
+            return tuple(
+                _statement(nodes, "\n".join(lines[start - 1 : end]), first_line + start - 1)
+                for start, end, nodes in _by_lines(ast.parse(text).body)
+            )
     except (RecursionError, MemoryError, ValueError):
         raise SyntaxError("the code is nested too deeply") from None
 
@@ -142,9 +143,8 @@ def _statement(nodes: list[ast.stmt], text: str, line: int) -> Statement:
     changes = set(binds)
     is_definition = isinstance(nodes[0], DEFINITIONS)
     if is_definition:  # its own variables are not the notebook's
-        shared = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
-        reads -= {name.id for name in names if isinstance(name.ctx, ast.Store)} - shared
-        reads -= {part.arg for part in parts if isinstance(part, ast.arg)}
+        with suppress(SyntaxError):  # which is reported when the definition runs
+            reads = _globals_read(symtable.symtable(text, "<cell>", "exec"))
     else:
         changes |= {name for part in parts if (name := _changed_in_place(part))}
         reads |= binds if isinstance(nodes[0], ast.AugAssign) else set()
@@ -168,6 +168,11 @@ def _statement(nodes: list[ast.stmt], text: str, line: int) -> Statement:
     )
 
 
+def _globals_read(scope: symtable.SymbolTable) -> set[str]:
+    names = {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
+    return names.union(*map(_globals_read, scope.get_children()))
+
+
 def _binds(node: ast.AST) -> set[str]:
     if isinstance(node, DEFINITIONS):
         return {node.name}
@@ -182,11 +187,11 @@ def _binds(node: ast.AST) -> set[str]:
 
 def _changed_in_place(node: ast.AST) -> str | None:
     match node:
-        case (
-            ast.Subscript(value=ast.Name(name), ctx=ast.Store())
-            | ast.Attribute(value=ast.Name(name), ctx=ast.Store())
-            | ast.Expr(ast.Call(ast.Attribute(value=ast.Name(name))))
-        ):
+        case ast.Subscript(whole, ctx=ast.Store()) | ast.Attribute(whole, ctx=ast.Store()):
+            while isinstance(whole, ast.Subscript | ast.Attribute):
+                whole = whole.value
+            return whole.id if isinstance(whole, ast.Name) else None
+        case ast.Expr(ast.Call(ast.Attribute(value=ast.Name(name)))):
             return name
     return None
 

@@ -1,21 +1,22 @@
 """Makes a notebook do the same each time that it runs, whatever else the machine is doing."""
 
 import datetime
-import random
 import sys
 import time
+from random import Random, seed
 from typing import Any
 
-import numpy as np
-import numpy.random  # now, rather than once for each student
+# By name, since a student may write `np.random.seed = 42` for the call.
+from numpy.random import bit_generator
+from numpy.random import seed as seed_numpy
 
 
 def fix_seeds() -> None:
     """Even unseeded code then draws the same numbers."""
-    random.seed(0)
-    np.random.seed(0)
+    seed(0)
+    seed_numpy(0)
     # This is where `default_rng()` gets its entropy.
-    vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
+    vars(bit_generator)["randbits"] = Random(0).getrandbits
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(0)
 

@@ -186,3 +186,37 @@ def test_an_argument_may_be_changed_only_if_it_is_put_back(run):
     assert "changed the caller's `scores` in place" in run(log_softmax("s += 0.1", right))
     emptied = NGRAMS.replace("return", "found =") + "    tokens.clear()\n    return found\n"
     assert "changed the caller's `tokens` in place" in run(emptied + "check('ngrams')")
+
+
+SCORE = "def score(theta, vector):\n    return sum(theta[j] * f for j, f in vector.items())\n"
+SHIFTED = log_softmax(
+    "s = s - s.max(-1)[..., None]", "return s - np.log(np.exp(s).sum(-1))[..., None]"
+)
+
+
+@pytest.mark.parametrize(
+    ("cell", "exercise", "name"),
+    [
+        (f"{NGRAMS}len = 3\ncheck('ngrams')", "ngrams", "len"),
+        (f"{NGRAMS}{PHRASES}len = 3\ncheck('phrases')", "phrases", "len"),
+        (f"{SCORE}from numpy import *\ncheck('score')", "score", "sum"),
+        (f"np = 3\nmax = 0\n{SHIFTED}", "log_softmax", "np"),
+    ],
+)
+def test_a_name_that_scratch_work_took_over_is_the_cause(run, cell, exercise, name):
+    assert run(cell).startswith(f"✗ {exercise}: another line has replaced `{name}`.")
+
+
+def test_such_a_name_is_not_blamed_for_a_wrong_answer(run):
+    assert "replaced" not in run("max = 0\n" + log_softmax("return s - s.max()"))
+
+
+def test_a_decorated_answer_is_not_blamed_for_an_earlier_one(run):
+    wrapped = "import functools\nphrases = functools.wraps(phrases)(lambda *a, f=phrases: f(*a))\n"
+    shown = run(NGRAMS.replace("- n + 1", "- n") + PHRASES + wrapped + "check('phrases')")
+    assert shown.startswith("○ phrases: fix ngrams first.")
+
+
+def test_a_call_or_a_function_where_a_name_belongs(run):
+    assert "Give one, in quotes." in run(NGRAMS + "check(ngrams(['a'], 1))")
+    assert "To check one function, use `check`." in run("check_all('ngrams')")

@@ -15,6 +15,7 @@ import pytest
 from autograder.grading import grade_notebook, load_tests, master_submission
 from autograder.questions.recording import VISIBLE
 from coursekit.checks import ready_to_hand_in
+from coursekit.checks.forewarnings import forewarnings
 from coursekit.checks.hand_in import rehearse
 from coursekit.checks.visible import read_cases
 from coursekit.plain import dumps, loads
@@ -70,6 +71,9 @@ SCRATCH = [
     "import os\nos._exit(0)",
     "def broken(:",
     "%matplotlib inline\n!ls",
+    "np.random.seed = 42",
+    "import random\nrandom.seed = 0",
+    "#@title A trial\n# Demo\nBIAS = 0.5",
 ]
 # These would fail the student's own checks below them, so they come last.
 LAST_ONLY = ["BIAS = 0.5", "np.exp = np.log", NAIVE, "del np, phrases", "len = lambda x: 0"]
@@ -106,6 +110,71 @@ def test_a_demo_supplies_what_is_missing_and_nothing_more(work):
     work.add("# Demo\n" + work.text("phrases"))
     work.write("phrases", work.released("phrases"))
     assert work.failed() == []
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        NGRAMS.format("pass", RUNS.replace("' '", "s")).replace("n):", "n, s=s):"),
+        NGRAMS.format("tokens = [s for s in tokens]", RUNS.replace("' '", "s")),
+    ],
+)
+def test_a_demo_supplies_a_name_that_is_also_an_inner_variable(draft, answer):
+    draft.add("# Demo\ns = ' '", after="given-1")
+    draft.write("ngrams", answer)
+    assert draft.failed() == []
+
+
+def test_a_demo_does_not_run_for_the_sake_of_an_inner_function(draft):
+    draft.write("ngrams", NGRAMS.format(f"def runs(): return [{RUNS}]", "*runs()"))
+    draft.add("# Demo\nruns = ngrams(['a'], 1)")
+    program = assemble(match(read_cells(draft.to_bytes()), draft.tests.cells), draft.tests.cells)
+    assert all(step.is_own for step in program.steps)
+
+
+def test_a_copied_demo_without_its_heading_is_the_students_own(draft):
+    draft.duplicate("demo-1", NGRAMS.format("pass", RUNS))
+    draft.cells.append(draft.cells.pop(draft.index("demo-1") + 1))
+    draft.write("ngrams", NGRAMS.format("n += 1", RUNS))
+    assert draft.failed() == []
+
+
+def test_a_line_of_an_answer_runs_though_a_demo_has_it_too(own_assignment):
+    draft = own_assignment(
+        ("solution", "def f():\n    ### BEGIN SOLUTION\n    return 2\n    ### END SOLUTION"),
+        ("test", "two = 1 + 1\nassert f() == 2"),
+    )
+    draft.write("solution-1", "two = 'scratch'\ntwo = 1 + 1\ndef f(): return two")
+    assert draft.failed() == []
+
+
+def test_the_last_cell_lends_each_function_as_it_was_where_it_passed(work, last_cell):
+    helped = "def helper(tokens, n):\n    return [{}]\n" + NGRAMS.format(
+        "pass", "*helper(tokens, n)"
+    )
+    work.write("ngrams", helped.format(RUNS))
+    work.add("def helper(scores):\n    return scores", after="test-ngrams")
+    work.add(NAIVE, after="test-log_softmax")
+    assert work.failed() == []
+    assert last_cell(work).startswith("✓ Ready to hand in")
+
+    work.write("phrases", "def phrases(tokens, order):\n    return ngrams(tokens, order)")
+    assert work.failed() == ["phrases"]
+    assert "✓ ngrams: all 9 cases pass. ✗ phrases: " in last_cell(work)
+
+
+def test_the_last_cell_shows_why_an_answer_is_not_defined(work, last_cell):
+    work.write("ngrams", "def ngrams(tokens, n)\n    return []")
+    assert "✗ ngrams: a cell does not run. Cell 8, line 1: SyntaxError" in last_cell(work)
+
+
+def test_a_file_elsewhere_on_the_students_machine(work, last_cell):
+    Path("space.txt").write_text(" ")
+    space = f"open({Path('space.txt').resolve().as_posix()!r}).read()"
+    work.write("ngrams", NGRAMS.format("'/content/drive/a.txt'", RUNS.replace("' '", space)))
+    assert "use `/content/drive/a.txt`, but the grader has only" in last_cell(work)
+    Path("space.txt").unlink()
+    assert "No such file or directory" in work.grade().attention[0]
 
 
 def test_a_timed_assignment_inside_an_answer(work):
@@ -228,8 +297,10 @@ def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
         draft.write(name, WRONG[name])
     for text in rng.sample(SCRATCH, 4):
         draft.add(text, after=f"test-{rng.choice(list(cases.exercises))}")
-    for name in rng.sample(list(cases.exercises), 3):
+    for name in (changed := rng.sample(list(cases.exercises), 3)):
         rng.choice(HABITS)(draft, name)
+    if "log_softmax" not in {*wrong, *changed}:
+        draft.add(NAIVE, after="test-log_softmax")
     draft.add(rng.choice([text for text in LAST_ONLY if text != NAIVE]))
     if rng.random() < 0.3:
         draft.delete("given-1")
@@ -240,7 +311,7 @@ def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
     assert {each.name for each in graded if each.state != "passed"} == set(wrong)
     program = assemble(match(read_cells(notebook), cases.cells), cases.cells)
     for local, official in zip(rehearse(program, cases.cells, cases), graded, strict=True):
-        if local.summary.endswith(" first."):  # only the grader has a right function to lend
+        if local.waits_for in wrong:  # only the grader has a right function to lend
             assert official.follow_through or official.name in wrong
         else:
             assert (local.points, local.mistake) == (official.points, official.mistake)
@@ -267,3 +338,27 @@ def test_the_capstone_trains_once_from_its_last_definition_by_a_steady_clock(shi
         draft.add("# demo\n" + CAPSTONE.format(log=log.name, name="demo"))
         draft.grade()
         assert log.read() == "last True\n"
+
+
+def test_a_capstone_that_fails_for_want_of_a_folder_needs_a_person(shipped_course):
+    tests = load_tests(shipped_course, "a6-capstone")
+    draft = Draft(tests, master_submission(tests))
+    saving = "def train_language_model(*args):\n    open('/content/drive/best.pt', 'wb')"
+    draft.write("train_language_model", saving)
+    assert "This may have cost points. FileNotFoundError" in draft.grade().attention
+
+
+def test_the_last_cell_names_a_later_cell_that_changes_the_capstone(shipped_course):
+    tests = load_tests(shipped_course, "a6-capstone")
+    cases = read_cases(CASES.parents[1] / "a6-capstone" / "a6-capstone.checks.json")
+    draft = Draft(tests, master_submission(tests))
+    draft.write("train_language_model", "def k(): ...\ndef train_language_model(*args): k()")
+
+    def warnings():
+        program = assemble(match(read_cells(draft.to_bytes()), cases.cells), cases.cells)
+        return " ".join(forewarnings(program, cases.cells, cases))
+
+    draft.add("# Demo\ndef k(): return 1")
+    assert "graded uses" not in warnings()
+    draft.add("def k(): return 2")
+    assert f"The model that is graded uses cell {len(draft.cells)}," in warnings()

@@ -2,6 +2,9 @@
 
 import pytest
 
+from autograder.grading import master_submission
+from tests.grading.conftest import Draft
+
 NAME = "how-many-features"
 ANSWER = "There are V times L of them."
 
@@ -88,3 +91,46 @@ def test_a_blank_answer_with_prose_far_away_needs_a_person(blank):
     result = blank.grade()
     assert [cell.text for cell in result.added] == [ANSWER]
     assert NAME in result.attention[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_blank"),
+    [
+        ("TODO", True),
+        ("**My answer:**", True),
+        ("<!-- YOUR ANSWER HERE -->", True),
+        ("(a) YOUR ANSWER HERE\n\n(b) YOUR ANSWER HERE", True),
+        ("{question}\n\nYOUR ANSWER HERE", True),
+        ("{question}\n\nV L", False),
+        ("(b)", False),
+        ("Answer: b", False),
+        ("(a) 0\n\n(b) YOUR ANSWER HERE", False),
+    ],
+)
+def test_an_answer_has_words_of_the_students_own(blank, text, is_blank):
+    blank.write(NAME, text.replace("{question}", question(blank)["source"]))
+    assert blank.grade().answers[-1].untouched == is_blank
+
+
+@pytest.mark.parametrize("code", ["V = 50\nprint(V * 3)", "# Demo\nprint('It is VL.')", "50 * 3"])
+def test_code_beside_a_blank_is_no_answer_but_a_person_looks(blank, code):
+    blank.add(code, after=NAME)
+    result = blank.grade()
+    assert result.answers[-1].untouched
+    assert NAME in result.attention[0]
+
+
+def test_a_half_that_was_printed_is_kept(draft):
+    draft.add("print('And few fire.')", after=NAME)
+    assert draft.grade().answers[-1].text == f"{ANSWER}\n\nprint('And few fire.')"
+
+
+def test_a_copy_under_another_question_answers_that_one(a1):
+    draft, other = Draft(a1, master_submission(a1)), "label-free-feature"
+    draft.write(NAME, ANSWER)
+    draft.write(other, "YOUR ANSWER HERE")
+    draft.duplicate(NAME, "It cancels.")
+    copy = draft.cells.pop(draft.index(NAME) + 1)
+    draft.cells.insert(draft.index(other) + 1, copy)
+    texts = {each.grade_id: each.text for each in draft.grade().answers}
+    assert (texts[NAME], texts[other]) == (ANSWER, "It cancels.")
