@@ -103,7 +103,12 @@ def write_assignment(
         if cell.exercise
     }
     cells = [replace(cell, source="") for cell in master.cells]
-    grader = Grader(cpu_seconds=settings.cpu_seconds, hidden=secret_packages(), files=[*files])
+    grader = Grader(
+        cpu_seconds=settings.cpu_seconds,
+        memory_mb=settings.memory_mb,
+        hidden=secret_packages(),
+        files=[*files],
+    )
     if "coursekit" in libraries([master]):
         VisibleCases(name or master.path.parent.name, exercises, cells, grader).write(folder)
 

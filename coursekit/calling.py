@@ -23,6 +23,7 @@ import __future__
 import io
 import linecache
 import re
+import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -106,7 +107,7 @@ def run_probe(
             module = namespace.get("__name__", "<string>")
             warnings.filterwarnings("error", category=DeprecationWarning, module=module)
         try:
-            with binding(namespace, bound), np.errstate(all="ignore"), cpu_limit(cpu_seconds):
+            with binding(namespace, bound), _usual_arithmetic(), cpu_limit(cpu_seconds):
                 reply = _call(namespace, request, watch)
         except OutOfTime as error:
             where = running_line(traceback.walk_tb(error.__traceback__), namespace)
@@ -230,6 +231,14 @@ def binding(namespace: dict[str, Any], names: Mapping[str, Any]) -> Iterator[Non
         for name in names:
             namespace.pop(name, None)
         namespace.update(own)
+
+
+@contextmanager
+def _usual_arithmetic() -> Iterator[None]:
+    """Whatever scratch work has set, an overflow does not raise, and gradients are recorded."""
+    torch = sys.modules.get("torch")
+    with np.errstate(all="ignore"), torch.enable_grad() if torch else nullcontext():
+        yield
 
 
 class _Beginning(io.StringIO):

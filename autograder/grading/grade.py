@@ -23,7 +23,7 @@ from coursekit.reading.matching import match
 MAX_FAULTS_LISTED = 20
 # Errors in code that may well have run for the student, on another machine.
 NOT_HERE = re.compile(
-    r".*(ModuleNotFoundError(?!: No module named 'google)|was left out"
+    r".*(ModuleNotFoundError(?!: No module named 'google)|was left out|CUDA|NVIDIA"
     r"|No such file or directory|Permission denied|Read-only file|directory \S+ does not exist).*"
 )
 NOT_YET = re.compile(

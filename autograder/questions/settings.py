@@ -17,6 +17,7 @@ class Settings:
     capstone_seconds: float = Course.capstone_seconds
     capstone_sentences: tuple[tuple[str, ...], ...] | None = None
     book_url: str = Course.book_url
+    memory_mb: float = Limits.memory_mb
 
     @classmethod
     def of(cls, course: Course) -> Self:
@@ -34,4 +35,5 @@ class Settings:
                     f"{path} is too short to score the capstone fairly. Give it at least "
                     f"{MIN_CAPSTONE_TOKENS} words, with one sentence a line."
                 )
-        return cls(course.limits.cpu_seconds, course.capstone_seconds, sentences, course.book_url)
+        limits, budget = course.limits, course.capstone_seconds
+        return cls(limits.cpu_seconds, budget, sentences, course.book_url, limits.memory_mb)

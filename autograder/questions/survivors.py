@@ -16,6 +16,7 @@ from autograder.master import Master
 from autograder.questions.declare import Exercise, ScoredExercise
 from autograder.questions.recording import VISIBLE, cases_of, suite_of, trial_of
 from autograder.questions.registry import find_own
+from autograder.wording import counted
 from coursekit.calling import run_probe
 from coursekit.checks.diagnosis.edits import Surroundings, edits_of
 from coursekit.checks.diagnosis.replica import Replica, clock, undisturbed
@@ -137,8 +138,8 @@ def weaknesses(master: Master, own: Mapping[str, str], seed: int) -> Iterator[st
             ending = f"The cases of {exercise.name} were not tried on edits of the master's answer."
         if survivors:
             yield (
-                f"The cases of {exercise.name} accept {len(survivors)} wrong edits of the master's "
-                "answer. Add cases that these fail:"
+                f"The cases of {exercise.name} accept {counted(len(survivors), 'wrong edit')} of "
+                "the master's answer. Add cases that these fail:"
             )
             yield from (f"  {each}" for each in survivors[:MAX_LISTED])
         yield from filter(None, [ending])

@@ -42,11 +42,17 @@ class Watchdog:
                 cpu = sum(process.cpu_times()[:2])
                 used += cpu - self._cpu.get(process, 0)
                 self._cpu[process] = cpu
-                busy |= process.status() in BUSY
                 size += process.memory_info().rss
+                busy = busy or is_busy(process)
         self.seconds += max(used, LOOK_EVERY) if waiting and not busy else used
         if size > self._max_bytes:
             self.excess = "ran out of memory"
         if len(processes) > MAX_PROCESSES:
             self.excess = "started too many processes"
         self._looked = time.monotonic()
+
+
+def is_busy(process: psutil.Process) -> bool:
+    """On Linux a process's status is only its first thread's, and each thread has its own."""
+    threads = process.threads() if psutil.LINUX else []
+    return process.status() in BUSY or any(psutil.Process(t.id).status() in BUSY for t in threads)

@@ -82,7 +82,8 @@ def rehearse(program: Program, master: Sequence[MasterCell], cases: VisibleCases
     }
     # A given import is never too slow, however long this machine takes over torch.
     preload = [module for each in released(master, "given") for module in each.imports]
-    student = Rerun(program, partial(LocalWorker, setting, preload), cases.grader.cpu_seconds)
+    new_worker = partial(LocalWorker, setting, preload, cases.grader.memory_mb)
+    student = Rerun(program, new_worker, cases.grader.cpu_seconds)
     return list(follow_through(questions, examine(questions, master, student), student).values())
 
 

@@ -1,6 +1,7 @@
 """A fresh Python on the student's own machine, which stands in for the grader's sandbox."""
 
 import importlib
+import math
 import os
 import pickle
 import subprocess
@@ -21,6 +22,12 @@ from coursekit.reading.rerun import Stopped
 
 # The Kernel keeps the limit on CPU time. This multiple of it catches code that only waits.
 PATIENCE = 5
+AS_THE_GRADER = {
+    "AUTOGRADER_GRADING": "1",
+    "CUDA_VISIBLE_DEVICES": "-1",
+    "MPLBACKEND": BACKEND,
+    "PYTHONHASHSEED": "0",
+}
 # The folder of coursekit also holds the student's other files, which the grader will not have.
 START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import coursekit; del sys.path[0];"
@@ -29,8 +36,9 @@ START = (
 
 
 class LocalWorker:
-    def __init__(self, setting: Message, preload: list[str]) -> None:
+    def __init__(self, setting: Message, preload: list[str], memory_mb: float) -> None:
         self.alive, self.seconds, self._line = True, 0.0, ""
+        self._most_bytes = math.inf
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", START, Path(__file__).parents[2], *preload],
@@ -38,8 +46,7 @@ class LocalWorker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=self._folder.name,
-            env=os.environ
-            | {"AUTOGRADER_GRADING": "1", "MPLBACKEND": BACKEND, "PYTHONHASHSEED": "0"},
+            env=os.environ | AS_THE_GRADER,
             start_new_session=True,
         )
         self._replies: SimpleQueue[Message | None] = SimpleQueue()
@@ -48,6 +55,7 @@ class LocalWorker:
             self.ask("begin", setting | {"folder": self._folder.name}, 300)
         except Stopped:
             raise OSError("A fresh Python could not be started.") from None
+        self._most_bytes = self._bytes() + memory_mb * 2**20
 
     def ask(self, order: str, arguments: Message, seconds: float) -> Message:
         assert self._process.stdin
@@ -62,6 +70,8 @@ class LocalWorker:
                         raise Stopped("crashed")
                     self.seconds = reply.pop("cpu")
                     return reply
+                if self._bytes() > self._most_bytes:
+                    raise Stopped("needs more memory than the grader allows")
             raise Stopped("ran out of time")
         except KeyboardInterrupt:
             raise Interrupted(self._line) from None
@@ -74,6 +84,15 @@ class LocalWorker:
         with suppress(OSError), self._process:
             self._process.kill()
         self._folder.cleanup()
+
+    def _bytes(self) -> int:
+        """What it has asked for, as the grader counts it, or on macOS what it has touched."""
+        with suppress(Exception):
+            import psutil  # Jupyter brings it, and a bare Python may not
+
+            info = psutil.Process(self._process.pid).memory_info()._asdict()
+            return int(info.get("data") or info.get("private") or info["rss"])
+        return 0
 
     def _listen(self, stream: IO[bytes]) -> None:
         with suppress(Exception):

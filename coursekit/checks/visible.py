@@ -35,6 +35,7 @@ class Grader:
     python: tuple[int, int] = (sys.version_info.major, sys.version_info.minor)
     numpy: str = np.__version__
     cpu_seconds: float = 10
+    memory_mb: float = 4096
     libraries: Sequence[str] = ("coursekit", "matplotlib", "numpy", "scipy", "torch")
     hidden: Sequence[str] = ()  # packages that it keeps from students' code
     files: Sequence[str] = ()  # those that were released beside the notebook

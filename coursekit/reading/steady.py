@@ -38,6 +38,10 @@ def steady_clocks() -> None:
         def now(cls, tz: Any = None) -> Any:
             return cls.fromtimestamp(now(), tz)
 
+        @classmethod
+        def utcnow(cls) -> Any:
+            return cls.now(datetime.UTC).replace(tzinfo=None)
+
     for name in ("time", "monotonic", "perf_counter"):
         vars(time).update({name: now, f"{name}_ns": lambda: int(now() * 1e9), "sleep": sleep})
     vars(datetime)["datetime"] = Datetime

@@ -16,8 +16,11 @@ from ref_impl.reproduce.scored_text import (
     key_of,
     load_scores,
     save_scores,
+    source_key,
 )
 from ref_impl.transformer import NeuralCache, TransformerLM
+
+MIXING_CODE = [Path(__file__).with_name(name) for name in ("mixing.py", "context_features.py")]
 
 
 @dataclass
@@ -35,7 +38,8 @@ class Experiment:
         models = {name: self.model_scores(name) for name in row.models}
         if row.mixing == "none":
             return models[row.models[0]]
-        key = digest([row.mixing, *(key_of(self.models[name], self.text) for name in row.models)])
+        keys = [key_of(self.models[name], self.text) for name in row.models]
+        key = digest([row.mixing, source_key(MIXING_CODE), *keys])
         return self._kept(row.name, key, lambda: mix_scores(models, row.mixing, self.text))
 
     def model_scores(self, name: str) -> ScoredText:

@@ -5,6 +5,7 @@ and lets any number of rows share one model.
 """
 
 import hashlib
+import inspect
 import json
 import os
 import platform
@@ -23,8 +24,9 @@ from ref_impl.lm import LanguageModel
 from ref_impl.neural import NeuralLM
 from ref_impl.transformer import TransformerLM
 
-# Part of every file's key: raise it when a model's code changes what it computes.
-SCORES_VERSION = 1
+# Each of these folders builds only on those before it.
+FOLDERS = ["maxent", "lm", "neural", "transformer"]
+ROOT = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,18 @@ def settings_of(value: Any) -> Any:
 
 
 def key_of(model: LanguageModel, text: TextSplit) -> str:
-    """A short name that changes with the model's settings and with the text."""
-    sha = hashlib.sha256(json.dumps([SCORES_VERSION, settings_of(model)]).encode())
+    """A short name that changes with the model's settings, its code and the text."""
+    own = Path(inspect.getfile(type(model)))
+    last = max((at for at, name in enumerate(FOLDERS) if ROOT / name in own.parents), default=-1)
+    files = [file for name in FOLDERS[: last + 1] for file in sorted((ROOT / name).rglob("*.py"))]
+    sha = hashlib.sha256(json.dumps([source_key([*files, own]), settings_of(model)]).encode())
     for part in (text.train, text.valid, text.test):
         sha.update(hashlib.sha256(np.concatenate(part).tobytes()).digest())
     return sha.hexdigest()[:12]
+
+
+def source_key(files: list[Path]) -> str:
+    return digest([file.read_text("utf-8") for file in files])
 
 
 def digest(keys: list[str]) -> str:

@@ -16,6 +16,7 @@ from autograder.exercises import (
     source_of,
 )
 from book import sections
+from coursekit.calling import run_probe
 from ref_impl import maxent
 
 ROOT = Path(__file__).parents[2]
@@ -141,3 +142,11 @@ def leaky(scores):
 def test_the_reference_cannot_be_sent_to_students(function):
     with pytest.raises(ValueError, match=function.__name__):
         source_of(function)
+
+
+def test_gradients_are_recorded_though_scratch_work_turned_them_off():
+    import torch
+
+    with torch.no_grad():
+        reply = run_probe({"f": lambda: torch.is_grad_enabled()}, {"name": "f", "args": []})
+    assert reply["value"] is True

@@ -198,6 +198,18 @@ def test_a_library_that_the_grader_may_lack(work, last_cell):
     assert "No module named 'exotic'" in flag
 
 
+def test_the_last_cell_has_the_graders_memory_and_no_gpu(work, last_cell):
+    cases = loads(CASES.read_bytes())
+    cases["grader"]["memory_mb"] = 100
+    Path(CASES.name).write_text(dumps(cases))
+    work.write("ngrams", NGRAMS.format("assert os.environ['CUDA_VISIBLE_DEVICES'] == '-1'", RUNS))
+    work.add("import os, time", after="given-1")
+    work.write("score", "def score(*_):\n    table = np.ones(30_000_000)\n    time.sleep(5)")
+    shown = last_cell(work)
+    assert "✓ ngrams" in shown
+    assert "Your code needs more memory than the grader allows" in shown
+
+
 def test_a_newer_python(work, last_cell):
     cases = loads(CASES.read_bytes())
     cases["grader"]["python"] = (3, 10)

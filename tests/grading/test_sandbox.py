@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import time
 import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,6 +18,7 @@ import pytest
 from autograder.questions.cases import HiddenCases
 from autograder.sandbox import SandboxError, self_test, startup, view
 from autograder.sandbox.interpreter import Mode
+from autograder.sandbox.watchdog import is_busy
 from maxent_course import MASTERS
 
 GRADE = """
@@ -160,3 +162,20 @@ def test_installed_under_a_home_folder_with_spaces(draft, tmp_path):
     )
     grade_py = Path(packages, "autograder", "grading", "grade.py")
     assert printed.strip() == f"{draft.tests.max_points} [] {grade_py}"
+
+
+def test_a_thread_that_waits_for_a_core_counts_as_busy():
+    code = (
+        "import hashlib, threading\n"
+        "work = threading.Thread(target=hashlib.pbkdf2_hmac, args=['sha256', b'', b'', 10**9])\n"
+        "work.start(); print(flush=True); work.join()"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as child:
+        try:
+            child.stdout.readline()
+            process = psutil.Process(child.pid)
+            while psutil.LINUX and process.status() != psutil.STATUS_SLEEPING:
+                time.sleep(0.01)
+            assert any(is_busy(process) or time.sleep(0.05) for _ in range(100))
+        finally:
+            child.kill()

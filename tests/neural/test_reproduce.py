@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,17 @@ def test_a_damaged_file_or_a_changed_setting_means_fitting_again(reproduce, monk
     path.write_bytes(path.read_bytes()[:300])
     monkeypatch.setitem(models.NETWORKS, "mlp9", (models.NETWORKS["mlp9"][0], Recipe(seed=1)))
     assert reproduce("mlp10")[1] == ["kn5", "mlp9", "mlp10"]
+
+
+def test_an_edit_to_the_networks_code_refits_them_and_not_the_counts(reproduce, monkeypatch):
+    reproduce("mlp10")
+    read = Path.read_text
+
+    def edited(path, *args):
+        return read(path, *args) + "# An edit.\n" * path.match("neural/fast/gradients.py")
+
+    monkeypatch.setattr(Path, "read_text", edited)
+    assert reproduce("mlp10")[1] == ["mlp9", "mlp10"]
 
 
 @pytest.mark.parametrize(
