@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import mmap
 import os
 import pickle
 import subprocess
@@ -86,12 +87,10 @@ class LocalWorker:
         self._folder.cleanup()
 
     def _bytes(self) -> int:
-        """What it has asked for, as the grader counts it, or on macOS what it has touched."""
-        with suppress(Exception):
-            import psutil  # Jupyter brings it, and a bare Python may not
-
-            info = psutil.Process(self._process.pid).memory_info()._asdict()
-            return int(info.get("data") or info.get("private") or info["rss"])
+        """The memory that it has asked for, as the grader counts it. Only Linux says."""
+        with suppress(OSError):
+            data_pages = Path(f"/proc/{self._process.pid}/statm").read_text("ascii").split()[5]
+            return int(data_pages) * mmap.PAGESIZE
         return 0
 
     def _listen(self, stream: IO[bytes]) -> None:

@@ -198,6 +198,7 @@ def test_a_library_that_the_grader_may_lack(work, last_cell):
     assert "No module named 'exotic'" in flag
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_the_last_cell_has_the_graders_memory_and_no_gpu(work, last_cell):
     cases = loads(CASES.read_bytes())
     cases["grader"]["memory_mb"] = 100

@@ -117,8 +117,8 @@ def test_an_edit_to_the_networks_code_refits_them_and_not_the_counts(reproduce, 
     reproduce("mlp10")
     read = Path.read_text
 
-    def edited(path, *args):
-        return read(path, *args) + "# An edit.\n" * path.match("neural/fast/gradients.py")
+    def edited(path, *args, **kwargs):
+        return read(path, *args, **kwargs) + "# An edit.\n" * path.match("neural/fast/gradients.py")
 
     monkeypatch.setattr(Path, "read_text", edited)
     assert reproduce("mlp10")[1] == ["mlp9", "mlp10"]
