@@ -153,12 +153,12 @@ def test_the_site_holds_no_solution_and_no_source_of_the_models(site, pages):
 
 
 def test_the_reference_lists_every_public_name(site, pages):
-    from ref_impl import lm, maxent, neural
+    from ref_impl import lm, maxent, neural, transformer
 
     listed = {tag["id"] for tag in pages[site / "api.html"].select("dt[id]")}
     public = {
         f"{package.__name__}.{name}"
-        for package in (lm, maxent, neural)
+        for package in (lm, maxent, neural, transformer)
         for name in package.__all__
         if callable(getattr(package, name))
     }
