@@ -49,8 +49,9 @@ def is_untouched(text: str, cell: MasterCell) -> bool:
     if not cell.is_written:
         return squeezed(text) in ("", squeezed(cell.released))
     rest, placeholder = _bare(text), _bare(cell.released)
-    if placeholder and placeholder in rest:  # Without it, "(b)" could be the option chosen.
-        rest = PART.sub("", rest.replace(placeholder, ""))
+    # With one placeholder or none, "(b)" may be the option chosen, and not a part's label.
+    label = f"({PART.pattern})?" if rest.count(placeholder) > 1 else ""
+    rest = re.sub(label + re.escape(placeholder), "", rest) if placeholder else rest
     return not NO_ANSWER.sub("", rest)
 
 

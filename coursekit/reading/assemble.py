@@ -33,7 +33,8 @@ def assemble(matched: Sequence[Matched], master: Sequence[MasterCell]) -> Progra
                 continue  # it holds for the rest of the notebook
             seen |= {statement.key} if role != "demo" else set()
             # A line that a demo has too is still theirs if it gives one of their names a value.
-            is_own = statement.key not in skipped or bool(statement.binds & (asked | theirs))
+            names = asked if role == "test" else asked | theirs
+            is_own = statement.key not in skipped or bool(statement.binds & names)
             # A definition in a test cell means that cells were merged, or a copy was reused.
             is_own &= role != "demo" and (role != "test" or statement.is_light)
             theirs |= statement.binds if is_own and role != "given" else set()

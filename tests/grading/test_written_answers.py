@@ -103,6 +103,7 @@ def test_a_blank_answer_with_prose_far_away_needs_a_person(blank):
         ("{question}\n\nYOUR ANSWER HERE", True),
         ("{question}\n\nV L", False),
         ("(b)", False),
+        ("(b) YOUR ANSWER HERE", False),
         ("Answer: b", False),
         ("(a) 0\n\n(b) YOUR ANSWER HERE", False),
     ],
