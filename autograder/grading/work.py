@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from autograder.grading.identity import Likeness
 from autograder.grading.result import AddedCell, Answer, Result
@@ -67,8 +68,25 @@ def _may_be_elsewhere(
     return (len(written) == 1 and len(asked) > 2) or any(
         ANOTHER_QUESTION.search(text := each.text or "")
         or len(re.split(r"\n\s*\n", text.strip())) > max(1, len(PART.findall(asked[each.grade_id])))
+        or any(_strays(text, each.grade_id, other, master) for other in blank & asked.keys())
         for each in written
     )
+
+
+def _strays(text: str, own: str, other: str, master: Sequence[MasterCell]) -> bool:
+    """Whether an answer starts or ends with more of another question's words than of its own."""
+    topics = {
+        cell.grade_id: _long_words(f"{master[at - 1].released} {cell.source}")
+        for at, cell in enumerate(master)
+        if cell.grade_id in (own, other)
+    }
+    sentences = map(_long_words, re.split(r"[.?!]\s|\n", text))
+    leanings = [len(each & topics[other]) - len(each & topics[own]) for each in sentences]
+    return max(*accumulate(leanings), *accumulate(reversed(leanings))) > 0
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{4,}", text.casefold()))
 
 
 def _texts_at(position: int, matched: Sequence[Matched]) -> list[str]:
