@@ -1,6 +1,7 @@
 """Makes a notebook do the same each time that it runs, whatever else the machine is doing."""
 
 import datetime
+import os
 import sys
 import time
 from random import Random, seed
@@ -23,7 +24,7 @@ def fix_seeds() -> None:
 
 def steady_clocks() -> None:
     """Make every clock count CPU time and sleep, but never a wait for a core."""
-    start, really_sleep = time.time(), time.sleep
+    start, really_sleep, real_times = time.time(), time.sleep, os.times
 
     def now() -> float:
         return start + time.process_time()
@@ -44,5 +45,8 @@ def steady_clocks() -> None:
 
     for name in ("time", "monotonic", "perf_counter"):
         vars(time).update({name: now, f"{name}_ns": lambda: int(now() * 1e9), "sleep": sleep})
+    if hasattr(time, "clock_gettime"):
+        vars(time).update(clock_gettime=lambda _: now(), clock_gettime_ns=lambda _: time.time_ns())
+    vars(os)["times"] = lambda: os.times_result((*real_times()[:4], now()))
     vars(datetime)["datetime"] = Datetime
     sys.modules.pop("timeit", None)  # it holds on to the real clock
