@@ -198,7 +198,7 @@ def _failure(error: BaseException, namespace: dict[str, Any]) -> Message:
         if frame.f_globals is namespace
     ]
     if isinstance(error, NotImplementedError) and not str(error) and frames:
-        return {"status": "not started", "message": f"{_name(frames[-1][0])} is not written"}
+        return {"status": "not started", "message": _name(frames[-1][0])}
     lines = [
         f"in {_name(code)}: {linecache.getline(code.co_filename, line).strip()}"
         for code, line in frames[-3:]

@@ -33,6 +33,9 @@ class Cases(Question):
         earlier = sorted({program.stands[position], program.complete(name, position)})
         return [program.end, *(place for place in earlier if program.is_disturbed(name, place))]
 
+    def needs_undoing(self, program: Program) -> bool:
+        return any(step.supplies & program.reach([self.suite.name]) for step in program.undoing)
+
     def attempt(self, student: Student, stand_ins: StandIns | None = None) -> list[Reply]:
         strictly = {"strict": True} if self.strict else {}
         if isinstance(student, Rerun):
@@ -72,8 +75,8 @@ class Cases(Question):
         if last.status == "missing":
             summary = "replaced" if last.message else "not defined"
             return replace(_waiting(name, summary, obstacle(name, last)), failure="missing")
-        if last.status == "not started" and last.message.partition(" ")[0].split(".")[0] == name:
-            return _waiting(name, "not started")
+        if last.status == "not started" and last.message.split(".")[0] == name:
+            return _waiting(name, "not started", obstacle(name, last))
         if waiting := self._broken_foundation(student):
             return waiting
         if last.status in ("not started", "forbidden"):

@@ -12,6 +12,7 @@ from coursekit.checks.suite import FINAL, Reply, Suite, Trial
 MARGIN = 11
 MAX_LINES = 20  # of all that a check shows
 BY_HAND = 32  # A case with more numbers and words than this is shown only if all are larger.
+STUB = "`raise NotImplementedError()`"
 LOOK_FOR_A_LOOP = "Look there for a loop that never ends, or that does far more than it needs."
 
 
@@ -33,7 +34,7 @@ def obstacle(name: str, reply: Reply, forbidden: Any = None) -> str:
         return f"Your code {reply.message}, at {reply.where}. {LOOK_FOR_A_LOOP}"
     return {
         "missing": f"There is no function `{name}` yet. Run the cell that defines it.",
-        "not started": f"{reply.message} yet: it still raises NotImplementedError.",
+        "not started": f"`{reply.message}` stops at {STUB}. Your code must replace that line.",
         "forbidden": f"Your code calls {reply.message}, which would do the exercise for you.",
         "stopped": f"Your code {reply.message}.",
     }.get(reply.status, reply.message)

@@ -4,7 +4,7 @@ The grader lends a right version of it. Here that is the student's own, as it wa
 """
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from types import FunctionType
@@ -28,24 +28,34 @@ def follow_through(
     if not any(each.waits_for in passed for each in best.values()):
         return best
     cases = {at: each for at, each in questions.items() if isinstance(each, Cases)}
+    for undone in (False, True) if student.program.undoing else (False,):
+        for at, outcome in _with_loans(cases, student, undone):
+            before = outcomes[at]
+            says_more = before.waits_for and best[at].state != "passed"
+            if outcome.state == "passed" or (says_more and outcome.failure != "missing"):
+                best[at] = replace(outcome.worth(before.max_points), grade_id=before.grade_id)
+    return best
+
+
+def _with_loans(
+    cases: Mapping[int, Cases], student: Rerun, undone: bool
+) -> Iterator[tuple[int, Outcome]]:
     turns = [(place, at) for at in cases for place in cases[at].places(student.program, at)]
     kept = set[str]()
     try:
         for place, at in sorted(turns):
-            question, name, before = cases[at], cases[at].suite.name, best[at]
+            question, name = cases[at], cases[at].suite.name
             if name in kept:
                 continue
-            student.go_to(place)
+            student.go_to(place, undone)
             lender = _Lender(student, kept & {used.suite.name for used in question.foundations})
             outcome = question.judge(lender)
             if outcome.state == "passed":
                 lender.probe({"name": name, "args": [name], "probe": portable(keep)}, {}, 10)
                 kept.add(name)
-            if before.waits_for or outcome.state == "passed":
-                best[at] = replace(outcome.worth(before.max_points), grade_id=before.grade_id)
+            yield at, outcome
     finally:
         student.forget()
-    return best
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 from coursekit.checks.mistakes import KnownMistake
 from coursekit.checks.suite import Link
+from coursekit.reading.assemble import released
 from coursekit.reading.cells import MasterCell
 from coursekit.reading.program import Program
 from coursekit.reading.rerun import Rerun
@@ -28,6 +29,7 @@ SUMMARIES = {
 }
 
 State = Literal["passed", "partial", "failed", "not_started"]
+Try = tuple[int, bool]  # a place, and whether scratch work is undone there
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,10 @@ class Question:
         """Where in the notebook it is tried, in turn, until it passes."""
         raise NotImplementedError
 
+    def needs_undoing(self, program: Program) -> bool:
+        """Whether to try them again with the names back that scratch work took over."""
+        return False
+
     def judge(self, student: Rerun) -> Outcome:
         raise NotImplementedError
 
@@ -99,14 +105,14 @@ def examine(
 ) -> dict[int, Outcome]:
     """Each question's best outcome over its places. Both are by position in the master."""
     program = student.program
-    untried = {at: question.places(program, at) for at, question in questions.items()}
-    best: dict[int, tuple[Outcome, int]] = {}
+    untried = {at: _tries(question, program, at) for at, question in questions.items()}
+    best: dict[int, tuple[Outcome, Try]] = {}
     try:
-        while turns := sorted((places.pop(0), at) for at, places in untried.items() if places):
-            if turns[0][0] < program.end:
+        while turns := sorted((tries.pop(0), at) for at, tries in untried.items() if tries):
+            if any(place != (program.end, False) for place, _ in turns):
                 student.forget()  # it may have noted what an earlier function's stand-in returned
             for place, at in turns:
-                student.go_to(place)
+                student.go_to(*place)
                 outcome = questions[at].judge(student)
                 if at not in best or _merit(outcome) > _merit(best[at][0]):
                     best[at] = outcome, place
@@ -122,7 +128,7 @@ def examine(
         student.forget()
         above = {at: previous for previous, at in pairwise([-1, *questions])}
         for place, at in failed:
-            student.go_to(place)
+            student.go_to(*place)
             outcome = questions[at].explain(student, best[at][0])
             nearby = [text for after, text in faults if above[at] < after < at][:3]
             if nearby and outcome.state == "not_started":
@@ -130,10 +136,27 @@ def examine(
             best[at] = replace(outcome, detail="\n".join([*nearby, outcome.detail]).strip()), place
     finally:
         student.forget()
+    outcomes = {at: _unless_begun(best[at][0], program, master) for at in best}
     return {
-        at: replace(best[at][0].worth(master[at].points), grade_id=master[at].grade_id)
+        at: replace(outcomes[at].worth(master[at].points), grade_id=master[at].grade_id)
         for at in questions
     }
+
+
+def _tries(question: Question, program: Program, position: int) -> list[Try]:
+    ways = (False, True) if question.needs_undoing(program) else (False,)
+    return [(place, undone) for undone in ways for place in question.places(program, position)]
+
+
+def _unless_begun(outcome: Outcome, program: Program, master: Sequence[MasterCell]) -> Outcome:
+    """Work that only kept the stub's last line is not to be called "not started"."""
+    if outcome.failure != "not started" or outcome.state == "failed" or outcome.waits_for:
+        return outcome
+    stubs = {each.key for each in released(master, "solution")}
+    made = (program.steps[at].statement for at in program.makers[outcome.name])
+    if any(each.is_definition and each.key not in stubs for each in made):
+        return replace(outcome, state="failed", summary="It still raises NotImplementedError.")
+    return outcome
 
 
 def _merit(outcome: Outcome) -> tuple[float, bool]:

@@ -9,7 +9,7 @@ from coursekit.calling import InProcess, binding
 from coursekit.checks.cases import Cases
 from coursekit.checks.display import Panel
 from coursekit.probes import names_reached
-from coursekit.reading.assemble import released
+from coursekit.reading.assemble import imports_and_constants
 from coursekit.reading.cells import MasterCell
 
 
@@ -35,8 +35,8 @@ def shadowed(
 def _meanings(names: set[str], master: Sequence[MasterCell]) -> dict[str, Any]:
     """Of Python's own names, and of the given cells' imports and constants."""
     given: dict[str, Any] = {}
-    for each in released(master, "given"):
-        if each.binds & names and each.is_light and not each.is_definition:
+    for each in imports_and_constants(master):
+        if each.binds & names:
             with suppress(Exception):
                 exec(each.text, given)
     return {name: value for name, value in (vars(builtins) | given).items() if name in names}

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from coursekit.reading.assemble import DEMO
-from coursekit.reading.cells import MasterCell
+from coursekit.reading.cells import DEMO, MasterCell
 from coursekit.reading.matching import Matched, squeezed
 from coursekit.reading.statements import defined_names, parse
 

@@ -4,15 +4,13 @@ Their own code runs. A demo supplies only what would otherwise be missing, and n
 """
 
 import builtins
-import re
 from collections.abc import Iterable, Sequence
 
-from coursekit.reading.cells import MasterCell
+from coursekit.reading.cells import DEMO, MasterCell
 from coursekit.reading.matching import Matched
 from coursekit.reading.program import Program, Step
 from coursekit.reading.statements import Statement, defined_names, parse
 
-DEMO = re.compile(r"\s*((%%|# ?@).*\n\s*){0,3}#+[ \t]*(@title +)?demo\b", re.IGNORECASE)
 LONGEST_JOIN = 20_000  # characters; each join parses all that came before it again
 
 
@@ -48,12 +46,17 @@ def assemble(matched: Sequence[Matched], master: Sequence[MasterCell]) -> Progra
     steps = [step for step in whole.steps if step.is_own or step.supplies]
     tests = (at for at, cell in enumerate(master) if cell.role == "test")
     stands = {at: _stand(at, steps, matched) for at in tests}
-    return Program(steps, stands, _protected(steps, master), whole.repairs, whole.faults)
+    protected, undoing = _protected(steps, master), _undoing(steps, master)
+    return Program(steps, stands, protected, undoing, whole.repairs, whole.faults)
 
 
 def released(master: Sequence[MasterCell], *roles: str) -> list[Statement]:
     cells = [cell for cell in master if cell.kind == "code" and cell.role in roles]
     return [statement for cell in cells for statement in parse(cell.released).statements]
+
+
+def imports_and_constants(master: Sequence[MasterCell]) -> list[Statement]:
+    return [each for each in released(master, "given") if each.is_light and not each.is_definition]
 
 
 def _role(text: str, original: MasterCell | None) -> str:
@@ -188,3 +191,23 @@ def _protected(steps: Sequence[Step], master: Sequence[MasterCell]) -> set[str]:
     for each in released(master, "given"):
         names = names | each.binds if each.imports or each.is_definition else names - each.binds
     return names.difference(*(cell.variables for cell in master))
+
+
+def _undoing(steps: Sequence[Step], master: Sequence[MasterCell]) -> list[Step]:
+    """Give back the names that lines such as `BIAS = 0.5` or `from numpy import *` took over.
+
+    A function that the student defined under such a name is their work, and stays.
+    """
+    given, theirs = _keys(master, "given"), [step.statement for step in steps if step.is_own]
+    taken = set[str]().union(*(each.binds for each in theirs if each.key not in given))
+    if "*" in taken:
+        taken.update(*(each.reads for each in theirs))
+    taken -= {name for each in theirs if each.is_definition for name in each.binds}
+    taken -= {name for cell in master for name in cell.asks}
+    sources = [(parse("from builtins import *").statements[0], taken & vars(builtins).keys())]
+    sources += [(each, taken & each.binds) for each in imports_and_constants(master)]
+    return [
+        Step(each, "given code", each.text, -1, is_own=False, supplies=names)
+        for each, names in sources
+        if names
+    ]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 MAX_CELLS = 2_000
 MAX_CODE_LINES = 10_000
 MAX_CODE_CHARACTERS = 500_000
+DEMO = re.compile(r"\s*((%%|# ?@).*\n\s*){0,3}#+[ \t]*(@title +)?demo\b", re.IGNORECASE)
 
 # given: code that students run but need not change. task: marked by a person, with no answer cell.
 Role = Literal["text", "given", "demo", "solution", "test", "task"]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from coursekit.reading.cells import Cell, MasterCell
+from coursekit.reading.cells import DEMO, Cell, MasterCell
 from coursekit.reading.statements import bound_names, defined_names
 
 NEARLY_THE_SAME = 0.8
@@ -108,7 +108,9 @@ def _by_same_text(cell: Cell, missing: dict[int, MasterCell]) -> int | None:
 
 
 def _by_definitions(cell: Cell, missing: dict[int, MasterCell]) -> int | None:
-    names = defined_names(cell.text) if cell.kind == "code" else set()
+    if cell.kind != "code" or DEMO.match(cell.text):  # only its place makes a demo an answer
+        return None
+    names = defined_names(cell.text)
     for at, other in missing.items():
         if other.is_coded and names.intersection(other.functions):
             return at

@@ -27,6 +27,7 @@ class Program:
     steps: list[Step] = field(default_factory=list)
     stands: dict[int, int] = field(default_factory=dict)  # each test's place, by its position
     protected: set[str] = field(default_factory=set)  # functions and modules, never to be data
+    undoing: list[Step] = field(default_factory=list)  # they give back what scratch work took
     repairs: list[str] = field(default_factory=list)
     faults: list[tuple[int, str]] = field(default_factory=list)  # syntax errors, by position
 

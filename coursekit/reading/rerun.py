@@ -48,6 +48,7 @@ class _Life:
     """What has happened in one worker."""
 
     worker: Worker
+    undone: bool
     place: int = 0
     seconds: float = 0.0
     shown: set[str] = field(default_factory=set)  # the cells whose text it has
@@ -60,7 +61,7 @@ class Rerun:
     def __init__(self, program: Program, new_worker: Callable[[], Worker], seconds: float) -> None:
         self.program, self.seconds = program, seconds
         self._new_worker = new_worker
-        self._place = program.end
+        self._place, self._undone = program.end, False
         self._life: _Life | None = None
         self._left_out: set[Step] = set()
         self._wasted: list[float] = []  # the seconds of each worker that a statement stopped
@@ -74,9 +75,10 @@ class Rerun:
         if self._life:
             self._life.worker.close()
 
-    def go_to(self, place: int) -> None:
-        self._place = place
-        if self._life and self._life.place > place:
+    def go_to(self, place: int, undone: bool = False) -> None:
+        """If `undone`, the names that scratch work took over are given back there."""
+        self._place, self._undone = place, undone
+        if self._life and (self._life.place > place or self._life.undone != undone):
             self.forget()
 
     def faults(self, in_full: bool = False) -> list[tuple[int, str]]:
@@ -144,13 +146,16 @@ class Rerun:
         while not (self._life and self._life.worker.alive and self._life.place == self._place):
             with suppress(Stopped):
                 if not self._life or not self._life.worker.alive:
-                    self._life = _Life(self._new_worker())
+                    self._life = _Life(self._new_worker(), self._undone)
                 self._advance(self._life)
         return self._life
 
     def _advance(self, life: _Life) -> None:
         """Run the cells. A statement that stops the worker is left out of the next attempt."""
-        steps = [s for s in self.program.steps[life.place : self._place] if s not in self._left_out]
+        undoing = self.program.undoing if life.undone else []
+        self.restored.update(*(step.supplies for step in undoing))
+        ahead = self.program.steps[life.place : self._place] + undoing
+        steps = [step for step in ahead if step not in self._left_out]
         for step in steps:
             spent, restarts = sum(self._wasted) + life.seconds, len(self._wasted)
             overdrawn = spent > ALL_CELLS * self.seconds or restarts >= MAX_RESTARTS

@@ -75,15 +75,49 @@ SCRATCH = [
     "import random\nrandom.seed = 0",
     "#@title A trial\n# Demo\nBIAS = 0.5",
 ]
-# These would fail the student's own checks below them, so they come last.
-LAST_ONLY = ["BIAS = 0.5", "np.exp = np.log", NAIVE, "del np, phrases", "len = lambda x: 0"]
+TAKING_A_NAME = ["BIAS = 0.5", "from numpy import *", "len = lambda x: 0", "import math as np"]
+SCRATCH += TAKING_A_NAME
+# These would spoil the answers below them for good, so they come last.
+LAST_ONLY = ["np.exp = np.log", NAIVE, "del np, phrases"]
 
 
-@pytest.mark.parametrize("text", SCRATCH[:8] + LAST_ONLY, ids=lambda text: text[:22])
+@pytest.mark.parametrize(
+    "text", SCRATCH[:8] + TAKING_A_NAME + LAST_ONLY, ids=lambda text: text[:22]
+)
 def test_a_last_scratch_cell_costs_nothing(work, text):
     work.add(text)
     result = work.grade()
     assert (result.points, result.attention) == (85, [])
+
+
+@pytest.mark.parametrize("text", TAKING_A_NAME)
+def test_a_name_taken_above_every_answer_costs_nothing(work, text):
+    work.add(text, after="given-1")
+    work.write("score", "def score(theta, f):\n    return sum(theta[j] * f[j] for j in f)")
+    result = work.grade()
+    assert result.points == 85
+    assert any(repair.startswith("Put back") for repair in result.repairs)
+
+
+def test_a_students_own_function_is_never_swapped_for_a_given_one(own_assignment):
+    draft = own_assignment(
+        ("given", "from math import prod, sqrt"),
+        ("solution", "def prod(xs):\n    ### BEGIN SOLUTION\n    pass\n    ### END SOLUTION"),
+        ("test", "assert prod([]) is None"),
+    )
+    draft.write("solution-2", "prod = lambda xs: 0\ndef sqrt(x): return x\nmax = 3")
+    program = assemble(match(read_cells(draft.to_bytes()), draft.tests.cells), draft.tests.cells)
+    assert [step.supplies for step in program.undoing] == [{"max"}]
+
+
+def test_work_that_kept_the_stubs_raise_is_told_so(work, last_cell):
+    work.write("ngrams", NGRAMS.format("raise NotImplementedError()", RUNS))
+    work.write("predict", work.released("predict"))
+    said = {each.name: each.summary for each in work.grade().outcomes if not each.points}
+    assert said == {"ngrams": "It still raises NotImplementedError.", "predict": "Not started."}
+    shown = last_cell(work)
+    assert "`ngrams` stops at `raise NotImplementedError()`. Your code must replace" in shown
+    assert "○ predict: not started." in shown
 
 
 def test_the_last_cell_is_ready_in_spite_of_them_all(work, last_cell):
@@ -245,6 +279,9 @@ def test_written_answers_are_read_alike(work, last_cell):
         (["One. Two. Three.", "", ""], "", True),
         (["One.", "Two.\n\nThree.", ""], "", True),
         (["One.", "Two. Q3: three.", ""], "", True),
+        (["One.", "It cancels. Scaling keeps the order, so the accuracy is flat.", ""], "", True),
+        (["One.", "The curve falls from confident errors\nIt cancels for bomb.", ""], "", True),
+        (["One.", "The bomb feature cancels, so no probability changes.", ""], "", False),
         (["One.", "Two.", ""], "\n# The accuracy is flat since the order stays.", True),
         (["(a) One.\n\n(b) One more.", "Two.", ""], "", False),
         (["", "", ""], "", False),
@@ -302,7 +339,7 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", [*range(12), 21, 140, 200, 335])  # the last four are rare mixes
 def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
     rng, draft, cases = random.Random(seed), finished(a1), read_cases(CASES)
     wrong = rng.sample(sorted(WRONG), rng.choice([0, 0, 1, 2]))
@@ -332,8 +369,9 @@ def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
 
 CAPSTONE = """
 def train_language_model(train, vocab_size, seconds):
-    import datetime, pathlib, time
+    import datetime, os, pathlib, time
     clocks = [time.time, time.perf_counter, lambda: datetime.datetime.now().timestamp()]
+    clocks += [lambda: time.clock_gettime(time.CLOCK_MONOTONIC), lambda: os.times().elapsed]
     before = [clock() for clock in clocks]
     __import__("select").select([], [], [], 0.5)  # as when the core is someone else's
     waited = max(clock() - start for clock, start in zip(clocks, before))
