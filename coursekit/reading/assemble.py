@@ -201,7 +201,7 @@ def _undoing(steps: Sequence[Step], master: Sequence[MasterCell]) -> list[Step]:
     given, theirs = _keys(master, "given"), [step.statement for step in steps if step.is_own]
     taken = set[str]().union(*(each.binds for each in theirs if each.key not in given))
     if "*" in taken:
-        taken.update(*(each.reads for each in theirs))
+        taken.update(*(step.statement.reads for step in steps))
     taken -= {name for each in theirs if each.is_definition for name in each.binds}
     taken -= {name for cell in master for name in cell.asks}
     sources = [(parse("from builtins import *").statements[0], taken & vars(builtins).keys())]

@@ -339,7 +339,7 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize("seed", [*range(12), 21, 140, 200, 335])  # the last four are rare mixes
+@pytest.mark.parametrize("seed", [*range(12), 21, 140, 200, 335, 1210])  # then some rare mixes
 def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
     rng, draft, cases = random.Random(seed), finished(a1), read_cases(CASES)
     wrong = rng.sample(sorted(WRONG), rng.choice([0, 0, 1, 2]))
