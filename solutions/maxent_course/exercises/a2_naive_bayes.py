@@ -21,6 +21,7 @@ def naive_bayes_weights(rng: Generator) -> Iterator[Case]:
     counts[:, 1] = counts[2] = 0
     yield Case(counts, np.arange(size) % labels, 1.0, note="an unused word, and an empty document")
     yield Case(counts[:1, :1], np.zeros(1, int), 0.5, note="one document, word and label")
+    yield Case(counts[:1, :3], np.zeros(1, int), 0.5, note="only one document")
     yield Case(counts[:2, :3], np.zeros(2, int), 0.5, note="only one label")
     yield Case(counts[:2, :1], np.array([1, 0]), 0.5, note="only one word")
 

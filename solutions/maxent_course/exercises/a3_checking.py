@@ -24,7 +24,7 @@ def gradient_error(rng: Generator) -> Iterator[Case]:
     yield Case(built(cubic, a), right, theta, note="a true claim")
     yield Case(built(cubic, a), right * [1, 1, 1, -1], theta, note="a claim with one false slope")
     yield Case(built(cubic, a), np.zeros(4), theta, note="a claim of 0")
-    yield Case(built(cubic, np.zeros(2)), np.zeros(2), np.zeros(2), note="two gradients of 0")
+    yield Case(built(cubic, np.zeros(2)), np.zeros(2), np.zeros(2), 0.5, note="two gradients of 0")
     yield Case(built(cubic, np.zeros(2)), claimed[:2] / 64, np.zeros(2), note="a level function")
 
 
