@@ -15,7 +15,7 @@ from coursekit.reading.cells import MasterCell
 from coursekit.reading.statements import defined_names, parse
 
 MARKER = ".sample-class"
-WRITTEN = "This sample answer is here so that a person has something to mark."
+WRITTEN = "A sample, for a person to mark."
 SHARE_RIGHT, SHARE_WRONG = 0.7, 0.2  # the rest is left unwritten
 DELIMITER = re.compile(r"^.*### (BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
