@@ -22,7 +22,6 @@ class CallWatch:
     def __init__(self, forbidden: Iterable[str]) -> None:
         self.forbidden = {(name.split(".")[0], name.split(".")[-1]): name for name in forbidden}
         self.caught = ""
-        self.paused = False
 
     def __enter__(self) -> None:
         self.outer_profiler = sys.getprofile()
@@ -37,13 +36,14 @@ class CallWatch:
         """`function`, free to call what it likes: it is not the student's."""
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            self.paused = True
+            profiler = sys.getprofile()
+            sys.setprofile(None)
             try:
                 return function(*args, **kwargs)
             finally:
-                self.paused = False
+                sys.setprofile(profiler)
 
-        return call
+        return call if self.forbidden else function
 
     def _notice(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "call":
@@ -53,7 +53,7 @@ class CallWatch:
             name = function.__name__
         else:
             return
-        if not self.paused and not self.caught:
+        if not self.caught:
             package = str(module).partition(".")[0]
             whole_package = self.forbidden.get((package, package), "")
             self.caught = self.forbidden.get((package, name), whole_package)

@@ -1,8 +1,10 @@
 """Runs trusted code on a student's arguments, which may be chosen to make it hang or swell."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import psutil
@@ -12,6 +14,7 @@ from coursekit.guards import OutOfTime, cpu_limit
 from coursekit.reading.kernel import described
 
 EXTRA_BYTES = 1 << 30
+_process = lru_cache(maxsize=1)(psutil.Process)  # making one takes longer than most calls
 
 
 def answer_call(function: Callable[..., Any], args: Any, kwargs: Any, seconds: float) -> Message:
@@ -38,7 +41,7 @@ def _memory_limit() -> Iterator[None]:
     import resource
 
     before, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-    limit = psutil.Process().memory_info().data + EXTRA_BYTES
+    limit = _process(os.getpid()).memory_info().data + EXTRA_BYTES
     if before == resource.RLIM_INFINITY or limit < before:
         resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
     try:

@@ -3,12 +3,10 @@
 import pickle
 import shutil
 import tempfile
-import threading
 import time
 from contextlib import ExitStack, suppress
 from functools import lru_cache
-from queue import Empty, SimpleQueue
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import psutil
 
@@ -16,9 +14,9 @@ from autograder.content import secret_packages
 from autograder.course import CourseError
 from autograder.sandbox.callbacks import answer_call
 from autograder.sandbox.interpreter import Interpreter
+from autograder.sandbox.lines import line_to
 from autograder.sandbox.remote import Border
 from autograder.sandbox.watchdog import LOOK_EVERY, Watchdog
-from autograder.sandbox.worker import channel
 from autograder.sandbox.worker.channel import Codec, Encoded
 from autograder.sandbox.worker.confine import NOBODY
 from coursekit.calling import Message
@@ -41,8 +39,6 @@ class Connection:
         """`setting` is for `Kernel.begin`."""
         self._interpreter = interpreter
         self._serial = 0
-        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        self._inbox: SimpleQueue[bytes | str] = SimpleQueue()
         self._cleanup = ExitStack()
         self.alive = True
 
@@ -52,8 +48,7 @@ class Connection:
             folder = self._cleanup.enter_context(scratch)
             if interpreter.mode.as_nobody:
                 shutil.chown(folder, NOBODY)
-        # A thread does the blocking reads and writes, so that this one can keep watch.
-        threading.Thread(target=self._exchange, args=interpreter.connect(), daemon=True).start()
+        self._line = line_to(*interpreter.connect())
         self._watchdog = Watchdog(interpreter.pid, interpreter.mode.own_generations, memory_mb)
         self._cleanup.callback(self._end)
         setting = {"files": {}, "protected": [], "timed": False} | setting
@@ -104,33 +99,32 @@ class Connection:
         # The worker keeps the exact limit itself. This one is for code that defeats that.
         allowed = 1.1 * seconds + 1
         deadline, looks_left = self.seconds + allowed, PATIENCE * allowed / LOOK_EVERY
-        self._outbox.put(outgoing)
+        self._line.send(outgoing)
         while self.seconds < deadline and looks_left > 0 and not self._watchdog.excess:
             if not self.alive:  # it was stopped during one of its own calls
                 raise Stopped("crashed")
             try:
-                received = self._inbox.get(timeout=LOOK_EVERY)
-            except Empty:
+                received = self._line.receive(LOOK_EVERY)
+                started = time.thread_time()
+                message: Any = None if received is None else codec.loads(received)
+            except (EOFError, OSError):
+                raise Stopped("crashed") from None
+            except (ValueError, MemoryError):
+                raise Stopped(UNREADABLE) from None
+            if received is None:
                 self._watchdog.look(waiting=True)
                 looks_left -= 1
                 continue
-            started = time.thread_time()
-            try:
-                message: Any = codec.loads(received) if isinstance(received, bytes) else received
-            except ValueError:
-                raise Stopped(UNREADABLE) from None
             match message:
-                case str(reason) if reason is received:
-                    raise Stopped(reason)
                 case {"serial": int(number), "reply": dict(reply)} if number == serial:
                     return reply
                 case {"call": function, "args": tuple(args), "kwargs": dict(kwargs)} if (
                     codec.has_lent(function)
                 ):
                     answer = answer_call(message["call"], args, kwargs, deadline - self.seconds)
-                    self._outbox.put(codec.dumps(answer))
+                    self._line.send(codec.dumps(answer))
                 case _:  # not an answer to this question: read on
-                    self._outbox.put(b"")
+                    self._line.send(b"")
             deadline -= time.thread_time() - started
             self._watchdog.look(waiting=False)
         raise Stopped(self._watchdog.excess or "ran out of time")
@@ -145,19 +139,8 @@ class Connection:
             for process in self._watchdog.students_processes():
                 with suppress(psutil.Error):
                     process.kill()
-        self._outbox.put(None)
+        self._line.close()
         self._interpreter.disconnect()
-
-    def _exchange(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        try:
-            with incoming, outgoing:
-                while (encoded := self._outbox.get()) is not None:
-                    channel.send(outgoing, encoded)
-                    self._inbox.put(channel.receive(incoming, trusted=False))
-        except (EOFError, OSError):
-            self._inbox.put("crashed")
-        except (ValueError, MemoryError):
-            self._inbox.put(UNREADABLE)
 
 
 @lru_cache(maxsize=512)

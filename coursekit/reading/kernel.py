@@ -125,7 +125,7 @@ def write_files(folder: str | Path, files: Mapping[str, bytes]) -> None:
 
 def compile_statement(text: str, label: str, line: int = 1, flags: int = 0) -> Any:
     """Code for `eval`, which gives the value of an expression that Jupyter would show."""
-    tree: Any = ast.increment_lineno(ast.parse(text, label), line - 1)
+    tree: Any = ast.parse("\n" * (line - 1) + text, label)
     is_shown = len(tree.body) == 1 and isinstance(tree.body[0], ast.Expr)
     if is_shown and not text.partition("#")[0].rstrip().endswith(";"):
         return compile(ast.Expression(tree.body[0].value), label, "eval", flags, optimize=0)
