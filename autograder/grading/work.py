@@ -65,23 +65,22 @@ def _may_be_elsewhere(
             return True
     asked = {c.grade_id: master[at - 1].released for at, c in enumerate(master) if c.is_written}
     written = [each for each in answers if each.grade_id in asked and not each.untouched]
+    topics = {
+        c.grade_id: _long_words(f"{asked[c.grade_id]} {c.source}") for c in master if c.is_written
+    }
+    unanswered = [topics[name] for name in blank & topics.keys()]
     return (len(written) == 1 and len(asked) > 2) or any(
         ANOTHER_QUESTION.search(text := each.text or "")
         or len(re.split(r"\n\s*\n", text.strip())) > max(1, len(PART.findall(asked[each.grade_id])))
-        or any(_strays(text, each.grade_id, other, master) for other in blank & asked.keys())
+        or any(_strays(text, topics[each.grade_id], other) for other in unanswered)
         for each in written
     )
 
 
-def _strays(text: str, own: str, other: str, master: Sequence[MasterCell]) -> bool:
+def _strays(text: str, own: set[str], other: set[str]) -> bool:
     """Whether an answer starts or ends with more of another question's words than of its own."""
-    topics = {
-        cell.grade_id: _long_words(f"{master[at - 1].released} {cell.source}")
-        for at, cell in enumerate(master)
-        if cell.grade_id in (own, other)
-    }
     sentences = map(_long_words, re.split(r"[.?!]\s|\n", text))
-    leanings = [len(each & topics[other]) - len(each & topics[own]) for each in sentences]
+    leanings = [len(each & other) - len(each & own) for each in sentences]
     return max(*accumulate(leanings), *accumulate(reversed(leanings))) > 0
 
 

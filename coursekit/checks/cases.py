@@ -34,7 +34,8 @@ class Cases(Question):
         return [program.end, *(place for place in earlier if program.is_disturbed(name, place))]
 
     def needs_undoing(self, program: Program) -> bool:
-        return any(step.supplies & program.reach([self.suite.name]) for step in program.undoing)
+        given_back = {name for step in program.undoing for name in step.supplies}
+        return bool(given_back and given_back & program.reach([self.suite.name]))
 
     def attempt(self, student: Student, stand_ins: StandIns | None = None) -> list[Reply]:
         strictly = {"strict": True} if self.strict else {}
