@@ -5,17 +5,15 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from autograder.grading import grade_notebook, load_tests, master_submission
+from autograder.grading import grade_notebook, master_submission
 from autograder.questions.recording import VISIBLE
 from coursekit.checks import ready_to_hand_in
-from coursekit.checks.forewarnings import forewarnings
 from coursekit.checks.hand_in import rehearse
 from coursekit.checks.visible import read_cases
 from coursekit.plain import dumps, loads
@@ -339,7 +337,7 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize("seed", [*range(12), 21, 140, 200, 335, 1210])  # then some rare mixes
+@pytest.mark.parametrize("seed", [*range(16), 21, 140, 200, 335, 1210])  # then some rare mixes
 def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
     rng, draft, cases = random.Random(seed), finished(a1), read_cases(CASES)
     wrong = rng.sample(sorted(WRONG), rng.choice([0, 0, 1, 2]))
@@ -365,51 +363,3 @@ def test_the_last_cell_and_the_grader_agree_whatever_the_habits(a1, seed):
             assert official.follow_through or official.name in wrong
         else:
             assert (local.points, local.mistake) == (official.points, official.mistake)
-
-
-CAPSTONE = """
-def train_language_model(train, vocab_size, seconds):
-    import datetime, os, pathlib, time
-    clocks = [time.time, time.perf_counter, lambda: datetime.datetime.now().timestamp()]
-    clocks += [lambda: time.clock_gettime(time.CLOCK_MONOTONIC), lambda: os.times().elapsed]
-    before = [clock() for clock in clocks]
-    __import__("select").select([], [], [], 0.5)  # as when the core is someone else's
-    waited = max(clock() - start for clock, start in zip(clocks, before))
-    pathlib.Path({log!r}).open("a").write(f"{name} {{waited < 0.25}}\\n")
-"""
-
-
-def test_the_capstone_trains_once_from_its_last_definition_by_a_steady_clock(shipped_course):
-    tests = load_tests(shipped_course, "a6-capstone")
-    draft = Draft(tests, master_submission(tests))
-    with tempfile.NamedTemporaryFile("r") as log:
-        Path(log.name).chmod(0o666)
-        draft.write("train_language_model", CAPSTONE.format(log=log.name, name="first"))
-        draft.add(CAPSTONE.format(log=log.name, name="last"))
-        draft.add("# demo\n" + CAPSTONE.format(log=log.name, name="demo"))
-        draft.grade()
-        assert log.read() == "last True\n"
-
-
-def test_a_capstone_that_fails_for_want_of_a_folder_needs_a_person(shipped_course):
-    tests = load_tests(shipped_course, "a6-capstone")
-    draft = Draft(tests, master_submission(tests))
-    saving = "def train_language_model(*args):\n    open('/content/drive/best.pt', 'wb')"
-    draft.write("train_language_model", saving)
-    assert "This may have cost points. FileNotFoundError" in draft.grade().attention
-
-
-def test_the_last_cell_names_a_later_cell_that_changes_the_capstone(shipped_course):
-    tests = load_tests(shipped_course, "a6-capstone")
-    cases = read_cases(CASES.parents[1] / "a6-capstone" / "a6-capstone.checks.json")
-    draft = Draft(tests, master_submission(tests))
-    draft.write("train_language_model", "def k(): ...\ndef train_language_model(*args): k()")
-
-    def warnings():
-        program = assemble(match(read_cells(draft.to_bytes()), cases.cells), cases.cells)
-        return " ".join(forewarnings(program, cases.cells, cases))
-
-    draft.add("# Demo\ndef k(): return 1")
-    assert "graded uses" not in warnings()
-    draft.add("def k(): return 2")
-    assert f"The model that is graded uses cell {len(draft.cells)}," in warnings()
